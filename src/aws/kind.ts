@@ -1,0 +1,46 @@
+import type { Kind } from '../model/kind.js';
+import type { Place, Resource, ResourceRef } from '../model/resource.js';
+import type { AwsAccess } from './access.js';
+
+export interface AwsKind extends Kind {
+  readonly cloud: 'aws';
+  readonly events: readonly EventSource[];
+  /** The IAM actions that `read` and `list` need. */
+  readonly actions: readonly string[];
+  readonly cloudFormation: readonly string[];
+  readonly terraform: readonly string[];
+  /** Matches each character that its service refuses in a tag. Undefined if it takes any. */
+  readonly refusedInTags?: RegExp;
+
+  /** Undefined only when the service says that it does not exist. Any doubt throws. */
+  read(aws: AwsAccess, ref: ResourceRef): Promise<Resource | undefined>;
+  list(aws: AwsAccess, place: Place): AsyncIterable<Resource>;
+}
+
+/** Which events concern a kind or a writer. EventBridge rules are derived from these. */
+export interface EventSelector {
+  /** `rds` for the source `aws.rds`. */
+  readonly service: string;
+  /** CloudTrail event names. A final `*` matches any ending. */
+  readonly calls?: readonly string[];
+  /** Detail types of the service's own events, or `all` for every one but CloudTrail's. */
+  readonly native?: readonly string[] | 'all';
+}
+
+export interface EventSource extends EventSelector {
+  /**
+   * Where the resource's ID or ARN may stand, as dotted paths from the whole event, in any letter
+   * case and through arrays. Empty for events that name no resource: the kind is then listed.
+   */
+  readonly paths: readonly string[];
+}
+
+/** An EventBridge event, checked as far as its envelope. */
+export interface AwsEvent {
+  readonly source: string;
+  readonly 'detail-type': string;
+  readonly account: string;
+  readonly region: string;
+  readonly resources?: readonly string[];
+  readonly detail: Readonly<Record<string, unknown>>;
+}

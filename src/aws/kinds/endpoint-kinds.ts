@@ -1,0 +1,3 @@
+import type { AwsKind } from '../kind.js';
+
+export const endpointKinds: readonly AwsKind[] = [];

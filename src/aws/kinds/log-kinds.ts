@@ -1,0 +1,3 @@
+import type { AwsKind } from '../kind.js';
+
+export const logKinds: readonly AwsKind[] = [];

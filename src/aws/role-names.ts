@@ -1,0 +1,24 @@
+import type { Home } from '../model/config.js';
+
+// Names are fixed, so that spokes, Google's identity pool and event rules can be written first.
+
+export type FunctionName = 'discover' | 'apply' | 'sweep' | 'stack' | 'push';
+
+/** The roles in the main stack's account. */
+export function functionRoleName(home: Home, name: FunctionName): string {
+  return `${home.stack}-${home.region}-${name}`;
+}
+
+/** The roles in each other account: only apply may assume the one that writes. */
+export function spokeRoleName(home: Home, access: 'read' | 'write'): string {
+  return `${home.stack}-${home.region}-spoke-${access}`;
+}
+
+/** The role, in each watched account, with which CloudWatch Logs delivers to streams. */
+export function logDeliveryRoleName(home: Home): string {
+  return `${home.stack}-${home.region}-log-delivery`;
+}
+
+export function roleArn(home: Home, account: string, name: string): string {
+  return `arn:${home.partition}:iam::${account}:role/${name}`;
+}

@@ -1,0 +1,3 @@
+import type { AwsWriter } from '../writer.js';
+
+export const referenceWriters: readonly AwsWriter[] = [];

@@ -1,0 +1,26 @@
+import type { Place, ResourceRef, Tags } from '../model/resource.js';
+
+/** What an event, or latebind itself, says is worth a look. A hint never carries a fact. */
+export type Hint =
+  /** `announced` are the tags in a create call: shown as `Waiting` until the real ones can be read. */
+  | { readonly type: 'resource'; readonly ref: ResourceRef; readonly announced?: Tags }
+  /** Something of this kind changed, and the event does not say which. */
+  | { readonly type: 'survey'; readonly kind: string; readonly place: Place }
+  /** Someone else wrote to these links, or without `ids`, to anything in the scope. */
+  | {
+      readonly type: 'touched';
+      readonly scope: string;
+      readonly ids?: readonly string[];
+      readonly actor?: string;
+    }
+  /** `request` lets `latebind sync` recognise the sweep that it asked for. */
+  | { readonly type: 'sweep'; readonly request?: string }
+  /** A delayed second look, dropped if the resource's record has since asked for another. */
+  | { readonly type: 'recheck'; readonly ref: ResourceRef; readonly due: number }
+  /** Something that these declarers watch has changed. */
+  | { readonly type: 'evaluate'; readonly declarers: readonly string[] };
+
+/** The body of a message that latebind sends itself. Any other body is an EventBridge event. */
+export function hintBody(hint: Hint): string {
+  return JSON.stringify({ latebind: hint });
+}

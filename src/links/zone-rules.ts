@@ -1,0 +1,61 @@
+import { zoneOwner, type Settings, type ZoneRule } from '../model/config.js';
+import { canonicalName, isWithin } from '../model/dns-name.js';
+import type { Resource, Visibility } from '../model/resource.js';
+
+/** What the config's rules need to know of a zone. */
+export interface Zone {
+  readonly provider: 'route53' | 'clouddns';
+  readonly account: string;
+  readonly zone: string;
+  readonly domain: string;
+  readonly visibility: Visibility;
+}
+
+export const ZONE_KINDS = { route53: 'route53-zone', clouddns: 'gcp-dns-zone' } as const;
+
+export function zoneOf({ ref, zone }: Resource): Zone | undefined {
+  const provider = ref.kind === ZONE_KINDS.route53 ? 'route53' : 'clouddns';
+  return zone && { provider, account: ref.account, zone: ref.id, ...zone };
+}
+
+export function providerOf(rule: ZoneRule): Zone['provider'] {
+  return rule.project ? 'clouddns' : 'route53';
+}
+
+/** The rule's domain without a leading `*.`. */
+export function baseDomain(rule: ZoneRule): string {
+  return rule.domain.replace(/^\*\./, '');
+}
+
+/** The domain by which a rule covers a name: for `*.corp`, the name's own part one label below. */
+export function coveredDomain(rule: ZoneRule, name: string): string | undefined {
+  const base = baseDomain(rule);
+  if (!isWithin(name, base)) return undefined;
+  if (base === rule.domain) return base;
+  const label = name.slice(0, -base.length).split('.').at(-2);
+  return label && label !== '*' ? `${label}.${base}` : undefined;
+}
+
+/** Whether a rule means this zone for a name, or by default, for the zone's own domain. */
+export function ruleMeans(
+  rule: ZoneRule,
+  zone: Zone,
+  settings: Settings,
+  name = rule.zone ? baseDomain(rule) : zone.domain,
+): boolean {
+  if (providerOf(rule) !== zone.provider || zoneOwner(rule, settings) !== zone.account)
+    return false;
+  if (rule.visibility && rule.visibility !== zone.visibility) return false;
+  if (!rule.zone) return coveredDomain(rule, name) === zone.domain;
+  return rule.zone === zone.zone || canonicalName(rule.zone) === zone.domain;
+}
+
+/** The rules that mean this zone. */
+export function rulesFor(zone: Zone, settings: Settings): ZoneRule[] {
+  return settings.zones.filter((rule) => ruleMeans(rule, zone, settings));
+}
+
+/** Observing, for the whole config or in any of the rules, wins over writing. */
+export function modeUnder(rules: readonly ZoneRule[], settings: Settings): 'write' | 'observe' {
+  return [settings, ...rules].some(({ mode }) => mode === 'observe') ? 'observe' : 'write';
+}

@@ -1,0 +1,162 @@
+import { z } from 'zod';
+import { canonicalName } from './dns-name.js';
+import { suggest } from './suggest.js';
+
+/** An object that answers an unknown key with the nearest right one. */
+function strictObject<Shape extends z.ZodRawShape>(
+  shape: Shape,
+): z.ZodObject<Shape, z.core.$strict> {
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === 'unrecognized_keys'
+        ? issue.keys
+            .map((key) => `Unknown key "${key}". ${suggest(key, Object.keys(shape))}`)
+            .join(' ')
+        : undefined,
+  });
+}
+
+/** YAML reads an unquoted account ID as a number. */
+function idMatching(pattern: RegExp, expected: string): z.ZodType<string, string | number> {
+  return z
+    .union([z.string(), z.number()], `Expected ${expected}.`)
+    .transform(String)
+    .refine((text) => pattern.test(text), {
+      error: ({ input }) =>
+        /^\d{9,11}$/.test(String(input))
+          ? `${String(input)} has fewer than 12 digits. If the account ID starts with 0, put it in quotes: as a number it loses its leading zeros.`
+          : `Expected ${expected}, not ${JSON.stringify(input)}.`,
+    });
+}
+
+const PROJECT = '(?:[a-z0-9.-]+:)?[a-z][a-z0-9-]{0,28}[a-z0-9]';
+const account = idMatching(/^\d{12}$/, 'an AWS account ID of 12 digits');
+const project = idMatching(new RegExp(`^${PROJECT}$`), 'a Google project ID (not its number)');
+const claimant = idMatching(new RegExp(`^(\\d{12}|${PROJECT})$`), 'an account ID or a project ID');
+const associate = idMatching(/^(\d{12}|vpc-[0-9a-f]+)$/, 'an account ID or a VPC ID');
+const region = z
+  .string()
+  .regex(/^[a-z]{2,4}(-[a-z]+)+-\d+$/, 'Expected a region such as eu-west-1.');
+const arnPattern = z
+  .string()
+  .regex(/^arn:([^:]*:){4}.+$/, 'Expected an ARN; * may stand for any part.');
+const email = z.string().regex(/^[^@\s/]+@[^@\s/]+$/, "Expected a service account's e-mail.");
+const mode = z.enum(['write', 'observe']);
+
+const dnsName = z.string().transform((text, context) => {
+  const name = canonicalName(text.trim());
+  if (name === undefined) context.addIssue(`${JSON.stringify(text)} is not a DNS name.`);
+  return name ?? z.NEVER;
+});
+
+const zoneRule = strictObject({
+  domain: dnsName,
+  zone: z
+    .string()
+    .min(1)
+    .transform((text) => text.replace(/^\/?hostedzone\//, ''))
+    .optional(),
+  visibility: z.enum(['public', 'private']).optional(),
+  account: account.optional(),
+  project: project.optional(),
+  claimants: z.array(claimant).optional(),
+  allow: z.array(z.enum(['apex', 'wildcard'])).default([]),
+  protect: z.array(dnsName).default([]),
+  associate: z.array(associate).default([]),
+  mode: mode.optional(),
+}).refine((rule) => !(rule.account && rule.project), {
+  path: ['project'],
+  error: 'A zone lies in an account (Route 53) or in a project (Cloud DNS), not in both.',
+});
+
+const scalar = z.union([z.string(), z.number(), z.boolean()]);
+const wordMap = z.record(
+  z.string(),
+  z.union([scalar, z.array(scalar), z.record(z.string(), scalar)]),
+);
+
+/** `on`, and one key for each declaration. The link types check the declarations themselves. */
+export const linkEntrySchema = z.record(
+  z.string(),
+  z.union([z.string(), wordMap], 'Expected the words of a tag, or a map of them.'),
+);
+
+export const configSchema = strictObject({
+  regions: z.array(region).min(1).optional(),
+  accounts: z.array(account).default([]),
+  kinds: z.array(z.string()).min(1).optional(),
+  mode: mode.default('write'),
+  sweepMinutes: z.int().min(1).max(1440).default(15),
+  maxWithdrawalsPerHour: z.int().min(0).default(50),
+  table: z
+    .string()
+    .regex(/^[\w.-]{3,255}$/, "Expected a DynamoDB table's name.")
+    .optional(),
+  trail: z.boolean().default(false),
+  dashboard: z.boolean().default(false),
+  alarms: z.boolean().default(false),
+  zones: z.array(zoneRule).default([]),
+  shared: z.array(z.string().min(1)).default([]),
+  logs: strictObject({
+    destinations: z.array(arnPattern).default([]),
+    patterns: z.record(z.string(), z.string().max(1024)).default({}),
+  }).prefault({}),
+  parameters: z
+    .array(z.string().regex(/^\/[\w./-]*$/, 'Expected a path prefix such as /app/.'))
+    .default([]),
+  gcp: strictObject({
+    projects: z.array(project).min(1),
+    identityProvider: z
+      .string()
+      .transform((text) => text.replace(/^(https:)?\/\/iam\.googleapis\.com\//, ''))
+      .pipe(
+        z
+          .string()
+          .regex(
+            /^projects\/\d+\/locations\/global\/workloadIdentityPools\/[\w-]+\/providers\/[\w-]+$/,
+            'Expected projects/NUMBER/locations/global/workloadIdentityPools/POOL/providers/PROVIDER.',
+          ),
+      ),
+    serviceAccount: email,
+    pushAccount: email.nullish().transform((value) => value ?? undefined),
+    pushAudience: z.string().min(1).optional(),
+  }).optional(),
+  links: z.record(z.string(), linkEntrySchema).default({}),
+}).superRefine((config, context) => {
+  config.zones.forEach((rule, index) => {
+    if (rule.project && !config.gcp?.projects.includes(rule.project)) {
+      const message = `Add ${rule.project} to gcp.projects.`;
+      context.addIssue({ code: 'custom', path: ['zones', index, 'project'], message });
+    }
+  });
+});
+
+/** `latebind.yaml`, as users write it. */
+export type ConfigInput = z.input<typeof configSchema>;
+/** The same with its defaults filled in. Parsing it again changes nothing. */
+export type Config = z.output<typeof configSchema>;
+export type ZoneRule = Config['zones'][number];
+export type LinkEntry = z.output<typeof linkEntrySchema>;
+
+/** Where the main stack runs. */
+export interface Home {
+  readonly account: string;
+  readonly region: string;
+  readonly partition: string;
+  readonly stack: string;
+}
+
+export type Settings = Config & { readonly home: Home };
+
+export function watchedAccounts(settings: Settings): string[] {
+  return [...new Set([settings.home.account, ...settings.accounts])];
+}
+
+export function watchedRegions(settings: Settings): string[] {
+  return [...new Set(settings.regions ?? [settings.home.region])];
+}
+
+/** The account or project that holds a rule's zone. */
+export function zoneOwner(rule: ZoneRule, settings: Settings): string {
+  return rule.project ?? rule.account ?? settings.home.account;
+}

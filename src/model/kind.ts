@@ -1,0 +1,65 @@
+import { watchedAccounts, watchedRegions, type Settings } from './config.js';
+import {
+  EVERYWHERE,
+  GLOBAL,
+  type Attribute,
+  type Cloud,
+  type Place,
+  type ResourceRef,
+} from './resource.js';
+
+/** What is known of a type of resource without calling its cloud. */
+export interface Kind {
+  readonly name: string;
+  readonly cloud: Cloud;
+  /** Its resources have no region. */
+  readonly global?: boolean;
+  readonly attributes: readonly Attribute[];
+  /** What `use=` defaults to. An IP address gives way to the one that suits the zone. */
+  readonly defaultAttribute: Attribute;
+  /** Its public address returns to a shared pool, so its absence is confirmed sooner. */
+  readonly pooledAddress?: boolean;
+  /** The spellings of a reference to one such resource, for the docs. `parse` accepts each. */
+  readonly examples: readonly string[];
+  /** The resource that an ARN, self-link, relative name or e-mail names, if of this kind. */
+  parse(reference: string, settings: Settings): ResourceRef | undefined;
+}
+
+const CONFIRM_MS = 120_000;
+const CONFIRM_POOLED_MS = 10_000;
+
+/** How long "not found" or "no such tag" must last before it counts. */
+export function confirmDelay(kind: Kind): number {
+  return kind.pooledAddress ? CONFIRM_POOLED_MS : CONFIRM_MS;
+}
+
+export function isZoneKind(kind: Kind): boolean {
+  return kind.name.endsWith('-zone');
+}
+
+/** The accounts or projects in which resources of this kind may be read. */
+export function accountsOf(kind: Kind, settings: Settings): string[] {
+  const watched = kind.cloud === 'aws' ? watchedAccounts(settings) : (settings.gcp?.projects ?? []);
+  if (!isZoneKind(kind)) return watched;
+  const holdingZones = settings.zones.flatMap((rule) => {
+    if (kind.cloud === 'gcp') return rule.project ?? [];
+    return rule.project ? [] : (rule.account ?? settings.home.account);
+  });
+  return [...new Set(holdingZones)];
+}
+
+/** `kinds` never hides zones: every record needs them. */
+export function isWatched(kind: Kind, settings: Settings): boolean {
+  const listed = isZoneKind(kind) || (settings.kinds?.includes(kind.name) ?? true);
+  return listed && accountsOf(kind, settings).length > 0;
+}
+
+/** Where the sweep lists this kind. */
+export function placesOf(kind: Kind, settings: Settings): Place[] {
+  if (!isWatched(kind, settings)) return [];
+  const awsRegions = kind.global ? [GLOBAL] : watchedRegions(settings);
+  const regions = kind.cloud === 'gcp' ? [EVERYWHERE] : awsRegions;
+  return accountsOf(kind, settings).flatMap((account) =>
+    regions.map((region) => ({ account, region })),
+  );
+}

@@ -1,0 +1,25 @@
+import { z } from 'zod';
+import { suggest } from './suggest.js';
+
+// Building blocks for the options of a declaration. Every value arrives as text.
+
+/** One of a few words, in any letter case. */
+export function oneOf<const Word extends string>(words: readonly Word[]): z.ZodType<Word, string> {
+  return z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(words, { error: (issue) => suggest(String(issue.input), words) }));
+}
+
+export const flag: z.ZodType<boolean, string> = oneOf(['true', 'false']).transform(
+  (word) => word === 'true',
+);
+
+export function wholeNumber(min: number, max: number): z.ZodType<number, string> {
+  const error = `Use a whole number from ${min} to ${max}.`;
+  return z
+    .string()
+    .regex(/^-?\d+$/, error)
+    .transform(Number)
+    .pipe(z.number(error).min(min, error).max(max, error));
+}

@@ -1,0 +1,101 @@
+export type Cloud = 'aws' | 'gcp';
+
+/** An AWS account and region, or a Google project and location. */
+export interface Place {
+  readonly account: string;
+  /** `GLOBAL` for a resource without a region. In a listing, `EVERYWHERE` covers all of them. */
+  readonly region: string;
+}
+
+export const GLOBAL = 'global';
+export const EVERYWHERE = '*';
+
+/** Names one resource, whether or not it exists. Each resource has exactly one. */
+export interface ResourceRef extends Place {
+  readonly kind: string;
+  /** What the kind needs to read it: usually the last part of its ARN or relative name. */
+  readonly id: string;
+}
+
+export const ATTRIBUTES = [
+  'id',
+  'name',
+  'arn',
+  'self-link',
+  'project',
+  'location',
+  'email',
+  'endpoint',
+  'reader',
+  'port',
+  'private-ip',
+  'public-ip',
+  'ipv6',
+] as const;
+
+export type Attribute = (typeof ATTRIBUTES)[number];
+export type Tags = Readonly<Record<string, string>>;
+export type Visibility = 'public' | 'private';
+
+/**
+ * What one read of a resource showed. Any change to it wakes the resource's dependents, so it
+ * holds nothing that changes by itself, and a listing gives the same as a single read.
+ */
+export interface Resource {
+  readonly ref: ResourceRef;
+  /** The ARN or Google relative name, as users know it. */
+  readonly uri: string;
+  /** `pending` until its values may be published; `deleting` from the moment it starts to go. */
+  readonly phase: 'pending' | 'ready' | 'deleting';
+  /** Ready, but in a transition that may change its values with no further event. */
+  readonly settling?: boolean;
+  /** Ready, but switched off: it leaves pools. */
+  readonly stopped?: boolean;
+  /** Tags or labels. Undefined means that they cannot be read now, never that there are none. */
+  readonly tags: Tags | undefined;
+  readonly attributes: Readonly<Partial<Record<Attribute, string>>>;
+  /** Survives a rename, and is never shared with a copy. */
+  readonly immutableId?: string;
+  /** Epoch milliseconds. */
+  readonly createdAt?: number;
+  /** The replication group or cluster that copies its tags onto this resource. */
+  readonly group?: ResourceRef;
+  /** Present where Route 53 can alias `endpoint`. */
+  readonly alias?: AliasTarget;
+  /** Present on DNS zones. The domain is in lower case and punycode, without the final dot. */
+  readonly zone?: { readonly domain: string; readonly visibility: Visibility };
+  /** The short name of its Google network, for `network=`. */
+  readonly network?: string;
+  /** Clients check its certificate against `endpoint`, so a vanity name needs a note. */
+  readonly tls?: boolean;
+  /** Present where one name stands for several things, such as a Service in two clusters. */
+  readonly ambiguous?: readonly string[];
+  /** Why links to or from it cannot work, such as a log class without subscriptions. */
+  readonly unusable?: string;
+  /** The name of the log group that a function writes to. */
+  readonly logsTo?: string;
+}
+
+export interface AliasTarget {
+  readonly zoneId: string;
+  readonly ipv4: boolean;
+  readonly ipv6: boolean;
+  /** Route 53 accepts this alias in public zones only. */
+  readonly publicOnly?: boolean;
+}
+
+/** The part that the keys of all resources of one kind in one place share. */
+export function keyPrefix(kind: string, { account, region }: Place): string {
+  return region === EVERYWHERE ? `${kind}/${account}/` : `${kind}/${account}/${region}/`;
+}
+
+export function resourceKey(ref: ResourceRef): string {
+  return keyPrefix(ref.kind, ref) + ref.id;
+}
+
+export function covers(outer: Place, inner: Place): boolean {
+  return (
+    outer.account === inner.account &&
+    (outer.region === EVERYWHERE || outer.region === inner.region)
+  );
+}

@@ -1,0 +1,128 @@
+export const STATES = [
+  'Ready',
+  'Waiting',
+  'Standby',
+  'Paused',
+  'Drifted',
+  'Conflict',
+  'Contested',
+  'Invalid',
+  'Denied',
+  'Failed',
+] as const;
+
+export type State = (typeof STATES)[number];
+
+/** Every reason, with the one state that it belongs to. Released words never change. */
+export const REASONS = {
+  InSync: 'Ready',
+  AlreadyCorrect: 'Ready',
+
+  SourceNotFound: 'Waiting',
+  SourceNotReady: 'Waiting',
+  NoMatch: 'Waiting',
+  CarrierNotFound: 'Waiting',
+  ZoneNotFound: 'Waiting',
+  TargetNotFound: 'Waiting',
+  DestinationNotReady: 'Waiting',
+  TagsUnreadable: 'Waiting',
+  AttributeMissing: 'Waiting',
+  AddressReleased: 'Waiting',
+  ConfirmingRemoval: 'Waiting',
+  WritePending: 'Waiting',
+  BrakeOn: 'Waiting',
+
+  HeldByAnother: 'Standby',
+  PassedOver: 'Standby',
+  Released: 'Standby',
+
+  Paused: 'Paused',
+
+  ValueDiffers: 'Drifted',
+
+  ForeignValue: 'Conflict',
+  CompetingClaims: 'Conflict',
+  AmbiguousSource: 'Conflict',
+  AmbiguousZone: 'Conflict',
+  HiddenByChildZone: 'Conflict',
+  DomainAlreadyAssociated: 'Conflict',
+  LastAssociation: 'Conflict',
+  QuotaFull: 'Conflict',
+
+  AnotherWriter: 'Contested',
+
+  InvalidKey: 'Invalid',
+  UnknownOption: 'Invalid',
+  InvalidOption: 'Invalid',
+  InvalidName: 'Invalid',
+  InvalidReference: 'Invalid',
+  MissingSource: 'Invalid',
+  WrongKind: 'Invalid',
+  WrongCarrier: 'Invalid',
+  UnsupportedRecord: 'Invalid',
+  UnsupportedTarget: 'Invalid',
+  SubscriptionLoop: 'Invalid',
+
+  NameNotAllowed: 'Denied',
+  NameProtected: 'Denied',
+  ClaimantNotAllowed: 'Denied',
+  SourceNotShared: 'Denied',
+  NotWatched: 'Denied',
+  AssociationNotAllowed: 'Denied',
+  DestinationNotAllowed: 'Denied',
+  AdoptNotAllowed: 'Denied',
+  WithdrawalLimit: 'Denied',
+
+  ReadFailed: 'Failed',
+  WriteRefused: 'Failed',
+  WriteUnconfirmed: 'Failed',
+  MissingPermission: 'Failed',
+} as const satisfies Record<string, State>;
+
+export type Reason = keyof typeof REASONS;
+
+/** Why something is in its state. The message names the cause and the remedy. */
+export interface Verdict {
+  readonly reason: Reason;
+  readonly message: string;
+}
+
+export function verdict(reason: Reason, message: string): Verdict {
+  return { reason, message };
+}
+
+export function isVerdict(value: unknown): value is Verdict {
+  return typeof value === 'object' && value !== null && 'reason' in value && 'message' in value;
+}
+
+export function stateOf({ reason }: Verdict): State {
+  return REASONS[reason];
+}
+
+export function needsPerson(state: State): boolean {
+  return !['Ready', 'Waiting', 'Standby', 'Paused'].includes(state);
+}
+
+/** One claim, as `latebind status --json` and `Link State Change` events show it. */
+export interface StatusRow {
+  readonly id: string | null;
+  readonly state: State;
+  readonly reason: Reason;
+  readonly message: string;
+  readonly declaredBy: string;
+  readonly source: string | null;
+  readonly value: string | null;
+  readonly owned: boolean;
+  /** When it entered this state, in ISO 8601. */
+  readonly since: string;
+}
+
+export interface StateChange extends StatusRow {
+  readonly previousState: State | null;
+}
+
+export function errorText(error: unknown): string {
+  if (typeof error !== 'object' || error === null || !('message' in error)) return String(error);
+  const { name, message } = error as Error;
+  return name === 'Error' || message.includes(name) ? message : `${name}: ${message}`;
+}

@@ -1,0 +1,28 @@
+import { ATTRIBUTES, type Attribute, type Resource } from './resource.js';
+import { verdict, type Verdict } from './status.js';
+
+const PLACEHOLDER = new RegExp(`@(?:(${ATTRIBUTES.join('|')})|tag:([^@]+))@`, 'gi');
+
+export function hasPlaceholders(template: string): boolean {
+  return template.search(PLACEHOLDER) >= 0;
+}
+
+/** The template with every placeholder replaced by `text`, to check its fixed parts. */
+export function withSample(template: string, text: string): string {
+  return template.replace(PLACEHOLDER, text);
+}
+
+/** Fills `@attribute@` and `@tag:Key@` in one pass, so a value is never read as a template. */
+export function fillTemplate(template: string, source: Resource): string | Verdict {
+  let missing: string | undefined;
+  const text = template.replace(PLACEHOLDER, (whole, attribute?: string, tag?: string) => {
+    const value =
+      tag === undefined
+        ? source.attributes[attribute?.toLowerCase() as Attribute]
+        : Object.entries(source.tags ?? {}).find(([key]) => key === tag)?.[1];
+    if (value === undefined) missing ??= whole;
+    return value ?? '';
+  });
+  if (missing === undefined) return text;
+  return verdict('AttributeMissing', `${source.uri} has no value for ${missing} yet.`);
+}
