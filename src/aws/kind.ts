@@ -12,6 +12,11 @@ export interface AwsKind extends Kind {
   /** Matches each character that its service refuses in a tag. Undefined if it takes any. */
   readonly refusedInTags?: RegExp;
 
+  /**
+   * The reference's ID, given what an event holds in place of an ARN. Undefined if that names
+   * something of another kind. Without this, the text is the ID.
+   */
+  idFromEvent?(text: string): string | undefined;
   /** Undefined only when the service says that it does not exist. Any doubt throws. */
   read(aws: AwsAccess, ref: ResourceRef): Promise<Resource | undefined>;
   list(aws: AwsAccess, place: Place): AsyncIterable<Resource>;
@@ -30,9 +35,13 @@ export interface EventSelector {
 export interface EventSource extends EventSelector {
   /**
    * Where the resource's ID or ARN may stand, as dotted paths from the whole event, in any letter
-   * case and through arrays. Empty for events that name no resource: the kind is then listed.
+   * case and through arrays. If none of them holds anything, the kind is listed instead.
    */
   readonly paths: readonly string[];
+  /** For create calls: the path of the new resource's tags, as a list or a map. */
+  readonly tags?: string;
+  /** Paths that only another product's call of the same name has. */
+  readonly unless?: readonly string[];
 }
 
 /** An EventBridge event, checked as far as its envelope. */

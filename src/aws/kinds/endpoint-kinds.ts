@@ -1,3 +1,4 @@
 import type { AwsKind } from '../kind.js';
+import { rdsInstance } from './rds-instance.js';
 
-export const endpointKinds: readonly AwsKind[] = [];
+export const endpointKinds: readonly AwsKind[] = [rdsInstance];
