@@ -1,0 +1,140 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  BatchGetItemCommand,
+  ConditionalCheckFailedException,
+  DeleteItemCommand,
+  GetItemCommand,
+  paginateQuery,
+  paginateScan,
+  PutItemCommand,
+  type AttributeValue,
+  type DynamoDBClient,
+  type PutItemInput,
+} from '@aws-sdk/client-dynamodb';
+import pMap from 'p-map';
+import type { Condition, Item, ItemKey, Table } from '../engine/ports.js';
+
+type Row = Record<string, AttributeValue>;
+
+const KEYS_PER_CALL = 100;
+const PARALLEL_CALLS = 4;
+const UNPROCESSED_PAUSE_MS = 50;
+
+export function dynamoTable(client: DynamoDBClient, TableName: string): Table {
+  // DynamoDB throws when it can process no key at all, so each round makes progress.
+  async function getBatch(Keys: Row[]): Promise<Item[]> {
+    const { Responses, UnprocessedKeys } = await client.send(
+      new BatchGetItemCommand({ RequestItems: { [TableName]: { Keys, ConsistentRead: true } } }),
+    );
+    const items = (Responses?.[TableName] ?? []).map(itemOf);
+    const unprocessed = UnprocessedKeys?.[TableName]?.Keys ?? [];
+    if (unprocessed.length === 0) return items;
+    await sleep(UNPROCESSED_PAUSE_MS);
+    return [...items, ...(await getBatch(unprocessed))];
+  }
+
+  return {
+    async get(key) {
+      const { Item } = await client.send(
+        new GetItemCommand({ TableName, Key: keyRow(key), ConsistentRead: true }),
+      );
+      return Item && itemOf(Item);
+    },
+
+    async getMany(keys) {
+      const batches = Array.from({ length: Math.ceil(keys.length / KEYS_PER_CALL) }, (_, index) =>
+        keys.slice(index * KEYS_PER_CALL, (index + 1) * KEYS_PER_CALL).map(keyRow),
+      );
+      return (await pMap(batches, getBatch, { concurrency: PARALLEL_CALLS })).flat();
+    },
+
+    async query(pk, prefix) {
+      const pages = paginateQuery(
+        { client },
+        {
+          TableName,
+          ConsistentRead: true,
+          KeyConditionExpression: prefix ? 'pk = :pk AND begins_with(sk, :prefix)' : 'pk = :pk',
+          ExpressionAttributeValues: {
+            ':pk': { S: pk },
+            ...(prefix && { ':prefix': { S: prefix } }),
+          },
+        },
+      );
+      const items: Item[] = [];
+      for await (const { Items = [] } of pages) items.push(...Items.map(itemOf));
+      return items;
+    },
+
+    async *scan() {
+      const pages = paginateScan({ client }, { TableName, ConsistentRead: true });
+      for await (const { Items = [] } of pages) yield* Items.map(itemOf);
+    },
+
+    put: (item, condition) =>
+      held(
+        client.send(new PutItemCommand({ TableName, Item: rowOf(item), ...expression(condition) })),
+      ),
+
+    delete: (key, condition) =>
+      held(
+        client.send(
+          new DeleteItemCommand({ TableName, Key: keyRow(key), ...expression(condition) }),
+        ),
+      ),
+  };
+}
+
+function keyRow({ pk, sk }: ItemKey): Row {
+  return { pk: { S: pk }, sk: { S: sk } };
+}
+
+function rowOf(item: Item): Row {
+  return {
+    ...keyRow(item),
+    version: { N: String(item.version) },
+    data: { S: item.data },
+    ...(item.expiresAt !== undefined && { expiresAt: { N: String(item.expiresAt) } }),
+  };
+}
+
+function itemOf({ pk, sk, version, data, expiresAt }: Row): Item {
+  if (pk?.S === undefined || sk?.S === undefined || !version?.N || data?.S === undefined) {
+    const key = JSON.stringify({ pk: pk?.S, sk: sk?.S });
+    throw new Error(`latebind did not write the item ${key}. Check that this table is a ledger.`);
+  }
+  return {
+    pk: pk.S,
+    sk: sk.S,
+    version: Number(version.N),
+    data: data.S,
+    ...(expiresAt?.N && { expiresAt: Number(expiresAt.N) }),
+  };
+}
+
+function expression(
+  condition: Condition | undefined,
+): Pick<PutItemInput, 'ConditionExpression' | 'ExpressionAttributeValues'> {
+  if (!condition) return {};
+  if ('below' in condition) {
+    return {
+      ConditionExpression: 'attribute_not_exists(pk) OR version < :version',
+      ExpressionAttributeValues: { ':version': { N: String(condition.below) } },
+    };
+  }
+  if (condition.is === 0) return { ConditionExpression: 'attribute_not_exists(pk)' };
+  return {
+    ConditionExpression: 'version = :version',
+    ExpressionAttributeValues: { ':version': { N: String(condition.is) } },
+  };
+}
+
+async function held(write: Promise<unknown>): Promise<boolean> {
+  try {
+    await write;
+    return true;
+  } catch (error) {
+    if (error instanceof ConditionalCheckFailedException) return false;
+    throw error;
+  }
+}

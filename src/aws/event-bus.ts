@@ -1,0 +1,39 @@
+import {
+  PutEventsCommand,
+  type EventBridgeClient,
+  type PutEventsRequestEntry,
+} from '@aws-sdk/client-eventbridge';
+import type { Bus } from '../engine/ports.js';
+import { EVENT_SOURCE, STATE_CHANGE_DETAIL_TYPE } from '../topology.js';
+import { batchesOf } from './batches.js';
+
+/** The default event bus. */
+export function eventBus(client: EventBridgeClient): Bus {
+  return {
+    publish: (changes) =>
+      putEvents(
+        client,
+        changes.map((change) => ({
+          Source: EVENT_SOURCE,
+          DetailType: STATE_CHANGE_DETAIL_TYPE,
+          Detail: JSON.stringify(change),
+        })),
+      ),
+  };
+}
+
+/** Throws unless EventBridge accepted them all: it reports refused entries in a reply of 200. */
+export async function putEvents(
+  client: EventBridgeClient,
+  entries: readonly PutEventsRequestEntry[],
+): Promise<void> {
+  for (const batch of batchesOf(entries)) {
+    const { Entries = [] } = await client.send(new PutEventsCommand({ Entries: batch }));
+    const refused = Entries.filter(({ ErrorCode }) => ErrorCode);
+    const [first] = refused;
+    if (!first) continue;
+    throw new Error(
+      `EventBridge refused ${refused.length} of ${batch.length} events: ${first.ErrorCode}: ${first.ErrorMessage}`,
+    );
+  }
+}
