@@ -1,0 +1,117 @@
+import { parseArn } from './aws/arn.js';
+import {
+  AUDIT_DETAIL_TYPE,
+  STACK_CHANGE,
+  stackIdPrefix,
+  TAG_CHANGE,
+  writingRoleNames,
+} from './aws/event-selectors.js';
+import type { AwsKind, EventSelector } from './aws/kind.js';
+import { watchedAccounts, type Settings } from './model/config.js';
+import { accountsOf, isWatched } from './model/kind.js';
+import { awsKinds, awsWriters } from './registry.js';
+
+// The account, region and partition of `settings.home` may be CDK tokens: they are only copied.
+
+export type EventPattern = Readonly<Record<string, unknown>>;
+
+export interface EventRule {
+  /** The service, as in the source `aws.<name>`. */
+  readonly name: string;
+  readonly pattern: EventPattern;
+  /** Its events appear only in us-east-1, or its counterpart in another partition. */
+  readonly global: boolean;
+}
+
+/** EventBridge's default quota, in characters. */
+export const PATTERN_LIMIT = 2048;
+
+const GLOBAL_SERVICES = ['route53', 'cloudfront'];
+const ABSENT = { exists: false };
+
+interface Interest extends EventSelector {
+  readonly accounts: readonly string[];
+}
+
+/** One rule for each service that the config gives latebind a reason to hear from. */
+export function eventRules(settings: Settings): EventRule[] {
+  const kinds = awsKinds.filter((kind) => isWatched(kind, settings));
+  const interests = [...kinds.flatMap((kind) => ofKind(kind, settings)), ...ofWriters(settings)];
+  const services = sortedSet(interests.map(({ service }) => service));
+  return [
+    ...services.map((service) => serviceRule(service, interests, settings)),
+    ...(kinds.length > 0 ? [tagChangeRule(kinds, settings)] : []),
+  ];
+}
+
+/** Matches the end of the main stack's own deployments, so that a new config acts at once. */
+export function deploymentPattern({ home }: Settings): EventPattern {
+  return {
+    source: [STACK_CHANGE.source],
+    'detail-type': [STACK_CHANGE.detailType],
+    detail: {
+      'stack-id': [{ prefix: stackIdPrefix(home) }],
+      'status-details': { status: STACK_CHANGE.statuses },
+    },
+  };
+}
+
+function ofKind(kind: AwsKind, settings: Settings): Interest[] {
+  return kind.events.map((source) => ({ ...source, accounts: accountsOf(kind, settings) }));
+}
+
+function ofWriters(settings: Settings): Interest[] {
+  const holdingZones = settings.zones.flatMap(({ account }) => account ?? []);
+  const candidates = [...watchedAccounts(settings), ...holdingZones];
+  return awsWriters.flatMap((writer) => {
+    const accounts = candidates.filter((account) => writer.grants(settings, account).length > 0);
+    return accounts.length > 0 ? writer.events.map((one) => ({ ...one, accounts })) : [];
+  });
+}
+
+function serviceRule(service: string, all: readonly Interest[], settings: Settings): EventRule {
+  const interests = all.filter((interest) => interest.service === service);
+  const calls = sortedSet(interests.flatMap((interest) => interest.calls ?? []));
+  const native = sortedSet(interests.flatMap((interest) => interest.native ?? []));
+  const names = calls.map((call) => (call.endsWith('*') ? { prefix: call.slice(0, -1) } : call));
+  // `anything-but` does not match an absent field, and only assumed roles have this one.
+  const userName = [ABSENT, { 'anything-but': writingRoleNames(settings.home) }];
+  const pattern = {
+    source: [`aws.${service}`],
+    ...(!native.includes('all') && { 'detail-type': [AUDIT_DETAIL_TYPE, ...native] }),
+    // A service's own events have none of these fields, so one pattern serves both sorts.
+    detail: {
+      eventName: native.length > 0 ? [...names, ABSENT] : names,
+      errorCode: [ABSENT],
+      userIdentity: { sessionContext: { sessionIssuer: { userName } } },
+    },
+  };
+  const accounts = interests.flatMap((interest) => interest.accounts);
+  return {
+    name: service,
+    pattern: forAccounts(pattern, accounts),
+    global: GLOBAL_SERVICES.includes(service),
+  };
+}
+
+/** Any key may matter, since a selector can ask for any. */
+function tagChangeRule(kinds: readonly AwsKind[], settings: Settings): EventRule {
+  const examples = kinds.flatMap((kind) => kind.examples);
+  const pattern = {
+    source: [TAG_CHANGE.source],
+    'detail-type': [TAG_CHANGE.detailType],
+    detail: { service: sortedSet(examples.flatMap((text) => parseArn(text)?.service ?? [])) },
+  };
+  const accounts = kinds.flatMap((kind) => accountsOf(kind, settings));
+  return { name: 'tag', pattern: forAccounts(pattern, accounts), global: false };
+}
+
+/** A list too long for a pattern is left out. That only costs: hints are checked for it again. */
+function forAccounts(pattern: EventPattern, accounts: readonly string[]): EventPattern {
+  const narrowed = { account: [...new Set(accounts)], ...pattern };
+  return JSON.stringify(narrowed).length <= PATTERN_LIMIT ? narrowed : pattern;
+}
+
+function sortedSet(texts: readonly string[]): string[] {
+  return [...new Set(texts)].sort();
+}
