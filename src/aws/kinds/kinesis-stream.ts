@@ -1,0 +1,96 @@
+import type { StreamStatus, StreamSummary } from '@aws-sdk/client-kinesis';
+import { lazy } from '../../engine/lazy.js';
+import type { Place, Resource, Tags } from '../../model/resource.js';
+import { arnParser } from '../arn.js';
+import { request } from '../event-paths.js';
+import type { AwsKind } from '../kind.js';
+import { unlessNotFound } from '../not-found.js';
+import { TAGGING_ACTION, tagMap, tagsByArn, unlessUnreadable } from '../tags.js';
+
+const KIND = 'kinesis-stream';
+const MAX_TAGS = 50;
+const PHASES: Record<StreamStatus, Resource['phase']> = {
+  CREATING: 'pending',
+  ACTIVE: 'ready',
+  UPDATING: 'ready',
+  DELETING: 'deleting',
+};
+
+const sdk = lazy(() => import('@aws-sdk/client-kinesis'));
+
+export const kinesisStream: AwsKind = {
+  name: KIND,
+  cloud: 'aws',
+  attributes: ['id', 'name', 'arn'],
+  defaultAttribute: 'arn',
+  examples: ['arn:aws:kinesis:us-east-1:111111111111:stream/logs'],
+  cloudFormation: ['AWS::Kinesis::Stream'],
+  terraform: ['aws_kinesis_stream'],
+  // Kinesis documents its tags without the colon.
+  refusedInTags: /[^\p{L}\p{Z}\p{N}_./=+\-%@]/gu,
+  actions: [
+    'kinesis:DescribeStreamSummary',
+    'kinesis:ListStreams',
+    'kinesis:ListTagsForStream',
+    TAGGING_ACTION,
+  ],
+  events: [
+    {
+      service: 'kinesis',
+      calls: ['CreateStream'],
+      paths: [request('streamName')],
+      tags: request('tags'),
+    },
+    {
+      service: 'kinesis',
+      calls: [
+        'DeleteStream',
+        'AddTagsToStream',
+        'RemoveTagsFromStream',
+        'TagResource',
+        'UntagResource',
+      ],
+      paths: [request('streamName'), request('streamARN'), request('resourceARN')],
+    },
+  ],
+
+  parse: arnParser(KIND, { service: 'kinesis', resource: /^stream\/([\w.-]+)$/ }),
+
+  async read(aws, ref) {
+    const { KinesisClient, DescribeStreamSummaryCommand, ListTagsForStreamCommand } = await sdk();
+    const client = aws.client(KinesisClient, ref);
+    const call = client.send(new DescribeStreamSummaryCommand({ StreamName: ref.id }));
+    const found = await unlessNotFound(call, 'ResourceNotFoundException');
+    if (!found?.StreamDescriptionSummary) return undefined;
+    const tagged = await unlessUnreadable(
+      client.send(new ListTagsForStreamCommand({ StreamName: ref.id, Limit: MAX_TAGS })),
+    );
+    return toResource(found.StreamDescriptionSummary, ref, tagged && tagMap(tagged.Tags));
+  },
+
+  async *list(aws, place) {
+    const { KinesisClient, paginateListStreams } = await sdk();
+    const client = aws.client(KinesisClient, place);
+    for await (const { StreamSummaries = [] } of paginateListStreams({ client }, {})) {
+      const arns = StreamSummaries.flatMap(({ StreamARN }) => StreamARN ?? []);
+      const tags = await tagsByArn(aws, place, arns);
+      yield* StreamSummaries.map((one) => toResource(one, place, tags.get(one.StreamARN ?? '')));
+    }
+  },
+};
+
+function toResource(
+  stream: StreamSummary,
+  { account, region }: Place,
+  tags: Tags | undefined,
+): Resource {
+  const { StreamName: name = '', StreamARN: arn = '', StreamStatus = 'CREATING' } = stream;
+  return {
+    ref: { kind: KIND, account, region, id: name },
+    uri: arn,
+    phase: PHASES[StreamStatus],
+    tags,
+    attributes: { id: name, name, arn },
+    createdAt: stream.StreamCreationTimestamp?.getTime(),
+  };
+}
