@@ -1,0 +1,34 @@
+import { z } from 'zod';
+
+/** Which audit entries concern a kind or a writer. */
+export interface AuditSelector {
+  /** `compute` for the `serviceName` `compute.googleapis.com`. */
+  readonly service: string;
+  /** How `methodName` ends, after any version: `compute.addresses.insert`, `CreateTopic`. */
+  readonly methods: readonly string[];
+  /** The operation takes minutes, so the entry that opens it counts too. */
+  readonly slow?: boolean;
+}
+
+/** What latebind keeps of the audit entry of a write that has not failed. */
+export const auditEntrySchema = z.object({
+  /** Its ID, even where `resourceName` holds its number or none. */
+  project: z.string(),
+  service: z.string(),
+  method: z.string(),
+  resourceName: z.string(),
+  /** The entry's `resource.labels`. */
+  labels: z.record(z.string(), z.string()),
+  actor: z.string().optional(),
+  /** The operation has only begun. */
+  opening: z.boolean(),
+  /** The names in a Cloud DNS change, as logged. Absent if they are unknown or very many. */
+  records: z.array(z.string()).optional(),
+});
+
+export type AuditEntry = z.output<typeof auditEntrySchema>;
+
+export function selects({ service, methods, slow }: AuditSelector, entry: AuditEntry): boolean {
+  if (service !== entry.service || (entry.opening && !slow)) return false;
+  return methods.some((method) => `.${entry.method}`.endsWith(`.${method}`));
+}

@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import type { Clock } from '../engine/ports.js';
+import type { Settings } from '../model/config.js';
+import { errorText } from '../model/status.js';
+import type { GcpAccess } from './access.js';
+import { Breaker } from './breaker.js';
+import { computeClient, type ComputeClientType, type Send } from './compute.js';
+import { GcpError, refusal } from './errors.js';
+import { parseJson } from './json.js';
+import { projectIds } from './projects.js';
+import type { GcpTransport } from './transport.js';
+
+const CALL_TIMEOUT_MS = 5_000;
+const LISTING_TIMEOUT_MS = 10_000;
+
+export interface GcpAccessOptions {
+  readonly settings: Settings;
+  readonly clock: Clock;
+  /** `federatedTransport` in a function, `defaultCredentialsTransport` on a person's machine. */
+  readonly transport: GcpTransport;
+}
+
+/** Loads no Google library before the first call, so it costs nothing where `gcp:` is absent. */
+export function createGcpAccess(options: GcpAccessOptions): GcpAccess {
+  const send = guardedSend(options);
+  const clients = new Map<unknown, Promise<unknown>>();
+
+  const rest: GcpAccess['rest'] = async (call, schema) => {
+    const url = new URL(`https://${call.service}.googleapis.com${call.path}`);
+    for (const [key, value] of Object.entries(call.query ?? {})) {
+      if (value !== undefined) url.searchParams.set(key, value);
+    }
+    const body = call.body === undefined ? undefined : JSON.stringify(call.body);
+    const answer = schema.safeParse(
+      await send({ ...call, method: call.method ?? 'GET', url, body }),
+    );
+    if (answer.success) return answer.data;
+    throw new GcpError(`${url.host} gave an unexpected answer: ${z.prettifyError(answer.error)}`);
+  };
+
+  return {
+    settings: options.settings,
+    clock: options.clock,
+    rest,
+    compute<Client>(load: () => Promise<ComputeClientType<Client>>): Promise<Client> {
+      if (!clients.has(load)) clients.set(load, computeClient(load, send));
+      return clients.get(load) as Promise<Client>;
+    },
+    projectId: projectIds(rest, options.settings.gcp?.projects ?? []),
+  };
+}
+
+function guardedSend({ settings, clock, transport }: GcpAccessOptions): Send {
+  const breaker = new Breaker(clock);
+  return async ({ project, method, url, body, listing }) => {
+    if (!settings.gcp?.projects.includes(project)) {
+      throw new GcpError(`The project ${project} is not in gcp.projects.`, { sent: false });
+    }
+    const { host } = url;
+    breaker.check(host);
+    const started = clock.now();
+    const failure = (error: GcpError): GcpError => {
+      breaker.failed(host, error, clock.now() - started >= CALL_TIMEOUT_MS / 2);
+      return error;
+    };
+
+    const timeoutMs = listing ? LISTING_TIMEOUT_MS : CALL_TIMEOUT_MS;
+    const response = await transport({ method, url, body, timeoutMs }).catch((error: unknown) => {
+      if (error instanceof GcpError) throw failure(error);
+      throw failure(new GcpError(`${host} did not answer (${errorText(error)}).`));
+    });
+    const answer = response.status === 204 ? {} : parseJson(response.body);
+    if (response.status >= 500) throw failure(refusal(host, response.status, answer));
+    breaker.succeeded(host);
+    if (response.status >= 300) throw refusal(host, response.status, answer);
+    if (answer === undefined) throw new GcpError(`The answer of ${host} is not JSON.`);
+    return answer;
+  };
+}

@@ -1,0 +1,59 @@
+import type * as Gax from 'google-gax';
+import { z } from 'zod';
+import { lazy } from '../engine/lazy.js';
+import { requireComplete } from './errors.js';
+
+export type ComputeClientType<Client> = new (options: Gax.ClientOptions, gax: typeof Gax) => Client;
+
+/** Sends a request about a project, and gives the JSON of a 2xx answer. */
+export type Send = (request: {
+  readonly project: string;
+  readonly method: string;
+  readonly url: URL;
+  readonly body?: string;
+  readonly listing?: boolean;
+}) => Promise<unknown>;
+
+// All Compute clients share one 11 MB API definition, which gax would hash again for each.
+const loadGax = lazy(async () => {
+  const gax = (await import('google-gax')).default;
+  let definition: Gax.protobuf.Root | undefined;
+  class GrpcClient extends gax.fallback.GrpcClient {
+    override loadProtoJSON(json: Gax.protobuf.INamespace): Gax.protobuf.Root {
+      return (definition ??= super.loadProtoJSON(json));
+    }
+  }
+  return { ...gax, fallback: { ...gax.fallback, GrpcClient } };
+});
+
+const partialPage = z.object({ unreachables: z.array(z.string()).optional() });
+
+/**
+ * A Compute client whose requests go through `send`. Left to itself, it would look for
+ * credentials at the metadata address, and wait and retry for ten minutes.
+ */
+export async function computeClient<Client>(
+  load: () => Promise<ComputeClientType<Client>>,
+  send: Send,
+): Promise<Client> {
+  const [type, gax] = await Promise.all([load(), loadGax()]);
+  const auth = {
+    getClient: () => auth,
+    async fetch(address: string, { method, body }: { method: string; body?: string }) {
+      const url = new URL(address);
+      const [, project = '', scope] = /\/projects\/([^/]+)\/?([^/]*)/.exec(url.pathname) ?? [];
+      const listing = scope === 'aggregated';
+      const answer = await send({
+        project: decodeURIComponent(project),
+        method,
+        url,
+        body,
+        listing,
+      });
+      // The client's iterators drop this field.
+      requireComplete(partialPage.parse(answer).unreachables);
+      return { ok: true, arrayBuffer: () => Buffer.from(JSON.stringify(answer)) };
+    },
+  };
+  return new type({ auth: auth as unknown as Gax.GoogleAuth }, gax);
+}

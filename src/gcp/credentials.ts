@@ -1,0 +1,110 @@
+import type { AuthClient } from 'google-auth-library';
+import { lazy } from '../engine/lazy.js';
+import type { Settings } from '../model/config.js';
+import { errorText } from '../model/status.js';
+import { GcpError } from './errors.js';
+import { path } from './rest.js';
+import type { GcpTransport } from './transport.js';
+
+export const loadAuthLibrary = lazy(() => import('google-auth-library'));
+
+const SCOPE = 'https://www.googleapis.com/auth/cloud-platform';
+
+/** Gives the address at which one of Google's URLs is reached. */
+export type Route = (url: string) => string;
+
+/** The shape of the AWS SDK's credential providers. */
+export type AwsCredentials = () => Promise<{
+  readonly accessKeyId: string;
+  readonly secretAccessKey: string;
+  readonly sessionToken?: string;
+}>;
+
+/** Trades the function's AWS credentials for a token of `gcp.serviceAccount`. There is no key. */
+export function federatedTransport(
+  settings: Settings,
+  awsCredentials: AwsCredentials,
+  route: Route = (url) => url,
+): GcpTransport {
+  const remedy =
+    'Check gcp.identityProvider and gcp.serviceAccount against the outputs of the infra/gcp module.';
+  return signedTransport(route, remedy, async () => {
+    if (!settings.gcp) throw new Error('The config has no gcp block.');
+    const { identityProvider, serviceAccount } = settings.gcp;
+    const impersonate = path`/v1/projects/-/serviceAccounts/${serviceAccount}:generateAccessToken`;
+    const { AwsClient } = await loadAuthLibrary();
+    return new AwsClient({
+      audience: `//iam.googleapis.com/${identityProvider}`,
+      subject_token_type: 'urn:ietf:params:aws:token-type:aws4_request',
+      token_url: route('https://sts.googleapis.com/v1/token'),
+      service_account_impersonation_url: route(
+        `https://iamcredentials.googleapis.com${impersonate}`,
+      ),
+      scopes: [SCOPE],
+      // Unlike `credential_source`, a supplier never falls back to the metadata address.
+      aws_security_credentials_supplier: {
+        getAwsRegion: () => Promise.resolve(settings.home.region),
+        async getAwsSecurityCredentials() {
+          const { accessKeyId, secretAccessKey, sessionToken } = await awsCredentials();
+          return { accessKeyId, secretAccessKey, token: sessionToken };
+        },
+      },
+    });
+  });
+}
+
+/** Acts as whoever runs the command, through application default credentials. */
+export function defaultCredentialsTransport(settings: Settings): GcpTransport {
+  const remedy = 'Run "gcloud auth application-default login".';
+  return signedTransport(
+    (url) => url,
+    remedy,
+    async () => {
+      const { GoogleAuth } = await loadAuthLibrary();
+      // Given no project, the library would run gcloud to find one.
+      return new GoogleAuth({ scopes: SCOPE, projectId: settings.gcp?.projects[0] }).getClient();
+    },
+  );
+}
+
+function signedTransport(
+  route: Route,
+  remedy: string,
+  createClient: () => Promise<AuthClient>,
+): GcpTransport {
+  let current: Promise<AuthClient> | undefined;
+
+  async function signIn(): Promise<AuthClient> {
+    const client = await (current ??= createClient());
+    await client.getAccessToken();
+    return client;
+  }
+
+  return async ({ method, url, body, timeoutMs }) => {
+    await loadAuthLibrary();
+    const signal = AbortSignal.timeout(timeoutMs);
+    const client = await Promise.race([signIn(), rejection(signal)]).catch((error: unknown) => {
+      // The library's token requests have no time-out, and later calls would join one that hangs.
+      current = undefined;
+      const message = `Could not sign in to Google (${errorText(error)}). ${remedy}`;
+      throw new GcpError(message, { reason: 'signIn', sent: false });
+    });
+    const { status, data } = await client.request<string>({
+      method,
+      url: route(url.href),
+      headers: body === undefined ? {} : { 'content-type': 'application/json' },
+      body,
+      signal,
+      redirect: 'manual',
+      responseType: 'text',
+      validateStatus: () => true,
+    });
+    return { status, body: data };
+  };
+}
+
+function rejection(signal: AbortSignal): Promise<never> {
+  return new Promise((_, reject) => {
+    signal.addEventListener('abort', () => reject(new Error('no answer in time')));
+  });
+}

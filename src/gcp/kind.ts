@@ -1,0 +1,22 @@
+import type { Kind } from '../model/kind.js';
+import type { Place, Resource, ResourceRef } from '../model/resource.js';
+import type { GcpAccess } from './access.js';
+import type { AuditEntry, AuditSelector } from './audit.js';
+
+export interface GcpKind extends Kind {
+  readonly cloud: 'gcp';
+  readonly events: readonly AuditSelector[];
+  /** The IAM permissions that `read` and `list` need. */
+  readonly permissions: readonly string[];
+  readonly terraform: readonly string[];
+
+  /**
+   * A reference to the resource of one of its events; by default, the entry's `resourceName`.
+   * If `parse` does not take it, the kind is listed.
+   */
+  subject?(entry: AuditEntry): string;
+  /** Undefined only when the service says that it does not exist. Any doubt throws. */
+  read(gcp: GcpAccess, ref: ResourceRef): Promise<Resource | undefined>;
+  /** Everything in the place's project, whatever its region. */
+  list(gcp: GcpAccess, place: Place): AsyncIterable<Resource>;
+}

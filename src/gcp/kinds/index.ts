@@ -1,0 +1,3 @@
+import type { GcpKind } from '../kind.js';
+
+export const gcpKinds: readonly GcpKind[] = [];

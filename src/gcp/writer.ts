@@ -1,0 +1,16 @@
+import type { Hint } from '../engine/hint.js';
+import type { Writer } from '../engine/writer.js';
+import type { GcpAccess } from './access.js';
+import type { AuditEntry, AuditSelector } from './audit.js';
+
+export interface GcpWriter<Target = unknown, Value = unknown, Live = unknown> {
+  /** The first part of the scopes that it serves. */
+  readonly name: string;
+  /** The IAM permissions that its reads and writes need. */
+  readonly permissions: readonly string[];
+  /** The calls by which someone else can change its links. */
+  readonly events: readonly AuditSelector[];
+  /** The `touched` hints for one of those entries. */
+  touched(entry: AuditEntry): Hint[];
+  connect(gcp: GcpAccess): Writer<Target, Value, Live>;
+}
