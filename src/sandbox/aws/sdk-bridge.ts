@@ -1,0 +1,69 @@
+import type { AwsAccess } from '../../aws/access.js';
+import { createAwsAccess, operationOf, spokeAccessOf } from '../../aws/clients.js';
+import { functionRoleName, spokeRoleName } from '../../aws/role-names.js';
+import type { Settings } from '../../model/config.js';
+import type { WorkerName } from '../../topology.js';
+import type { Caller } from '../wire.js';
+import type { AwsCloud } from './cloud.js';
+
+/** Every setting that the SDK would otherwise look up in the developer's files or environment. */
+const OFFLINE = {
+  credentials: { accessKeyId: 'sandbox', secretAccessKey: 'sandbox' },
+  requestHandler: {
+    handle: (): never => {
+      throw new Error('A request tried to leave the sandbox.');
+    },
+  },
+  endpoint: 'https://sandbox.invalid',
+  defaultsMode: 'standard',
+  retryMode: 'standard',
+  useDualstackEndpoint: false,
+  useFipsEndpoint: false,
+  authSchemePreference: [],
+  cacheMiddleware: true,
+};
+
+/** These only dress the HTTP request, which is never sent, and some of them read files. */
+const SKIPPED_MIDDLEWARE = [
+  'httpSigningMiddleware',
+  'httpAuthSchemeMiddleware',
+  'getUserAgentMiddleware',
+  'recursionDetectionMiddleware',
+];
+
+/** The product's own access to AWS, with the real SDK clients answered by the fakes. */
+export function connectAws(
+  cloud: AwsCloud,
+  caller: Caller,
+  worker: WorkerName,
+  settings: Settings,
+): AwsAccess {
+  const { home } = settings;
+  return createAwsAccess({
+    settings,
+    worker,
+    clock: cloud.world.clock,
+    construct(type, config, place) {
+      const client = new type({ ...config, ...OFFLINE });
+      const role =
+        place.account === home.account
+          ? functionRoleName(home, worker)
+          : spokeRoleName(home, spokeAccessOf(worker));
+      const session = `assumed-role/${role}/latebind-${worker}`;
+      const actor = cloud.arn('sts', { ...place, region: '' }, session);
+      const sdkId = client.config.serviceId;
+
+      for (const name of SKIPPED_MIDDLEWARE) client.middlewareStack.remove(name);
+      client.middlewareStack.add(
+        (_next, context) =>
+          async ({ input }) => {
+            const request = { ...place, sdkId, operation: operationOf(context), input, actor };
+            const output = await cloud.answer(caller, request);
+            return { output: { ...output, $metadata: { httpStatusCode: 200 } }, response: {} };
+          },
+        { name: 'sandbox', step: 'deserialize', priority: 'high' },
+      );
+      return client;
+    },
+  });
+}
