@@ -1,0 +1,93 @@
+import type { Condition, Item, ItemKey, Table } from './ports.js';
+
+const MAX_ITEM_BYTES = 400 * 1024;
+const MAX_KEY_BYTES = { pk: 2048, sk: 1024 } as const;
+/** The names of an item's attributes and its two numbers count towards its size. */
+const OVERHEAD_BYTES = 40;
+
+/** The ledger's table in memory. It refuses what DynamoDB would. */
+export class MemoryTable implements Table {
+  private readonly partitions = new Map<string, Map<string, Item>>();
+
+  constructor(items: Iterable<Item> = []) {
+    for (const item of items) this.store(item);
+  }
+
+  get(key: ItemKey): Promise<Item | undefined> {
+    return attempt(() => this.find(key));
+  }
+
+  getMany(keys: readonly ItemKey[]): Promise<Item[]> {
+    return attempt(() => keys.flatMap((key) => this.find(key) ?? []));
+  }
+
+  query(pk: string, prefix = ''): Promise<Item[]> {
+    const items = [...(this.partitions.get(pk)?.values() ?? [])];
+    const matches = items.filter(({ sk }) => sk.startsWith(prefix));
+    return Promise.resolve(matches.sort((a, b) => compareCodePoints(a.sk, b.sk)));
+  }
+
+  async *scan(): AsyncIterable<Item> {
+    for (const pk of [...this.partitions.keys()]) yield* await this.query(pk);
+  }
+
+  put(item: Item, condition?: Condition): Promise<boolean> {
+    return attempt(() => {
+      const bytes = OVERHEAD_BYTES + Buffer.byteLength(item.pk + item.sk + item.data);
+      if (bytes > MAX_ITEM_BYTES) {
+        throw new Error(`The item ${item.pk} ${item.sk} has ${bytes} bytes; the limit is 400 KB.`);
+      }
+      if (!holds(condition, this.find(item))) return false;
+      this.store(item);
+      return true;
+    });
+  }
+
+  delete(key: ItemKey, condition?: Condition): Promise<boolean> {
+    return attempt(() => {
+      if (!holds(condition, this.find(key))) return false;
+      const partition = this.partitions.get(key.pk);
+      partition?.delete(key.sk);
+      if (partition?.size === 0) this.partitions.delete(key.pk);
+      return true;
+    });
+  }
+
+  /** Everything in it now, in no particular order. */
+  items(): Item[] {
+    return [...this.partitions.values()].flatMap((partition) => [...partition.values()]);
+  }
+
+  private find(key: ItemKey): Item | undefined {
+    for (const part of ['pk', 'sk'] as const) {
+      const bytes = Buffer.byteLength(key[part]);
+      if (bytes === 0 || bytes > MAX_KEY_BYTES[part]) {
+        throw new Error(`A key's ${part} takes 1 to ${MAX_KEY_BYTES[part]} bytes, not ${bytes}.`);
+      }
+    }
+    return this.partitions.get(key.pk)?.get(key.sk);
+  }
+
+  private store(item: Item): void {
+    const partition = this.partitions.get(item.pk) ?? new Map<string, Item>();
+    this.partitions.set(item.pk, partition.set(item.sk, { ...item }));
+  }
+}
+
+/** Runs at once, but fails as a remote table does: by rejecting. */
+function attempt<Result>(action: () => Result): Promise<Result> {
+  return new Promise((resolve) => resolve(action()));
+}
+
+function holds(condition: Condition | undefined, stored: Item | undefined): boolean {
+  if (!condition) return true;
+  if ('is' in condition) return (stored?.version ?? 0) === condition.is;
+  return !stored || stored.version < condition.below;
+}
+
+/** The order of UTF-8 bytes, which DynamoDB uses. `<` would put emoji before U+E000. */
+function compareCodePoints(a: string, b: string): number {
+  let index = 0;
+  while (index < a.length && a.charCodeAt(index) === b.charCodeAt(index)) index++;
+  return (a.codePointAt(index) ?? -1) - (b.codePointAt(index) ?? -1);
+}
