@@ -1,0 +1,80 @@
+import { existsSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { paginateListHostedZones, Route53Client } from '@aws-sdk/client-route-53';
+import { configSchema } from '../../model/config.js';
+import { GLOBAL } from '../../model/resource.js';
+import { errorText } from '../../model/status.js';
+import type { Cloud, CloudOptions } from '../cloud.js';
+import { DEFAULT_CONFIG, type Run } from '../command.js';
+import { CommandError, EXIT } from '../exit.js';
+import { starterConfig, starterZone, type StarterZone } from '../init/starter-config.js';
+import { counted } from '../plural.js';
+
+const APP = 'npx --no latebind-app';
+
+export const run: Run<CloudOptions, [folder: string]> = async (context, options, [folder]) => {
+  const { terminal } = context;
+  const configFile = join(folder, DEFAULT_CONFIG);
+  const cdkFile = join(folder, 'cdk.json');
+  const hasConfig = existsSync(configFile);
+  const hasCdk = existsSync(cdkFile);
+  if (hasConfig && hasCdk) {
+    throw new CommandError(
+      `${configFile} and ${cdkFile} already exist, and init never overwrites a file. Edit them, or name another folder.`,
+    );
+  }
+
+  if (hasConfig) terminal.line(`Kept ${configFile}, which already exists.`);
+  else {
+    const cloud = await context.connect(options);
+    const zones = await listZones(cloud);
+    await create(folder, configFile, starterConfig(cloud.home, zones));
+    const listed = counted(zones.filter(({ leftOut }) => !leftOut).length, 'zone');
+    terminal.line(
+      `Wrote ${configFile}: ${listed} of account ${cloud.home.account}, in observe mode.`,
+    );
+  }
+
+  if (hasCdk) terminal.line(`Kept ${cdkFile}, which already exists.`);
+  else {
+    await create(folder, cdkFile, `${JSON.stringify({ app: APP }, null, 2)}\n`);
+    terminal.line(`Wrote ${cdkFile}.`);
+  }
+
+  // A cdk.json that was there runs the user's own app.
+  const cdk = hasCdk ? `npx cdk --app "${APP}"` : 'npx cdk';
+  const chosen = (['profile', 'region'] as const)
+    .flatMap((name) => (options[name] ? [` --${name} ${options[name]}`] : []))
+    .join('');
+  terminal.line();
+  terminal.line(`Next, review the zones in ${configFile}. Then, in that folder:`);
+  terminal.line('  npx latebind check');
+  terminal.line(`  npx latebind plan${chosen}`);
+  terminal.line(`  ${cdk} bootstrap${chosen}`);
+  terminal.line(`  ${cdk} deploy Latebind${chosen}`);
+  return EXIT.ok;
+};
+
+async function listZones(cloud: Cloud): Promise<StarterZone[]> {
+  const { home } = cloud;
+  const client = cloud
+    .aws({ ...configSchema.parse({}), home })
+    .client(Route53Client, { account: home.account, region: GLOBAL });
+  const zones: StarterZone[] = [];
+  for await (const page of paginateListHostedZones({ client }, {})) {
+    zones.push(...(page.HostedZones ?? []).map(starterZone));
+  }
+  return zones;
+}
+
+async function create(folder: string, file: string, text: string): Promise<void> {
+  try {
+    await mkdir(folder, { recursive: true });
+    await writeFile(file, text, { flag: 'wx' });
+  } catch (error) {
+    throw new CommandError(
+      `Cannot create ${file} (${errorText(error)}). Name a folder that you can write to.`,
+    );
+  }
+}

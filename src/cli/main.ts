@@ -1,0 +1,24 @@
+#!/usr/bin/env node
+import { EXIT } from './exit.js';
+import { runCli } from './program.js';
+
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
+
+const { stdout, stderr, env } = process;
+
+for (const stream of [stdout, stderr]) {
+  stream.on('error', (error: NodeJS.ErrnoException) => {
+    // A reader such as `head` has seen enough. The command still ends with its own exit code.
+    if (error.code === 'EPIPE') return;
+    if (stream === stdout) stderr.write(`error: Cannot write the output: ${error.message}.\n`);
+    process.exit(EXIT.couldNotRun);
+  });
+}
+
+process.exitCode = await runCli(process.argv.slice(2), {
+  stdin: process.stdin,
+  stdout,
+  stderr,
+  env,
+  connect: async (options) => (await import('./cloud.js')).connect(options),
+});

@@ -1,0 +1,66 @@
+import { Command, CommanderError } from 'commander';
+import type { CommandSpec, Context } from './command.js';
+import { operatingCommands } from './commands/operating.js';
+import { setupCommands } from './commands/setup.js';
+import { EXIT, type ExitCode } from './exit.js';
+import { describeFailure } from './failure.js';
+import { printable } from './printable.js';
+import { Terminal, type Streams } from './terminal.js';
+import { packageVersion } from './version.js';
+
+/** Everything outside the program. */
+export interface Host extends Streams {
+  readonly connect: Context['connect'];
+}
+
+export const commands: readonly CommandSpec[] = [...setupCommands, ...operatingCommands];
+
+const EXIT_HELP = `
+Exit codes:
+  0  all is well
+  1  a link or a file needs a person
+  2  the command could not run`;
+
+/** Runs one command line, given without the program's name. It never throws. */
+export async function runCli(argv: readonly string[], host: Host): Promise<ExitCode> {
+  const terminal = new Terminal(host);
+  const context: Context = { terminal, stdin: host.stdin, connect: host.connect };
+  let exitCode: ExitCode = EXIT.ok;
+
+  const program = new Command('latebind')
+    .description('Keeps DNS records and other links pointed at the resources that declare them.')
+    .version(packageVersion())
+    .addHelpText('after', EXIT_HELP)
+    .showHelpAfterError('Add --help for the usage and an example.')
+    .exitOverride()
+    .configureOutput({
+      writeOut: (text) => host.stdout.write(text),
+      writeErr: (text) => host.stderr.write(text),
+      outputError: (text, write) => write(text.split('\n').map(printable).join('\n')),
+    });
+
+  for (const spec of commands) {
+    const examples = spec.examples.map((example) => `  $ ${example}`).join('\n');
+    const command = program
+      .command(spec.name)
+      .summary(spec.summary)
+      .description(spec.description)
+      .addHelpText('after', `\nExample${spec.examples.length > 1 ? 's' : ''}:\n${examples}`)
+      .action(async () => {
+        const { run } = await spec.load();
+        exitCode = await run(context, command.opts<never>(), command.processedArgs as never);
+      });
+    spec.configure(command);
+  }
+
+  try {
+    await program.parseAsync(argv, { from: 'user' });
+    return exitCode;
+  } catch (error) {
+    // Commander has already printed the help, the version or the usage error.
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.couldNotRun;
+    const lines = describeFailure(error, Boolean(host.env.LATEBIND_DEBUG));
+    for (const line of lines) terminal.notice(line);
+    return EXIT.couldNotRun;
+  }
+}

@@ -1,0 +1,56 @@
+import { createReadStream } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { getSystemErrorMap } from 'node:util';
+
+export const MIB = 1024 * 1024;
+
+/** Something wrong in a user's file. The message names the cause and the remedy. */
+export interface Fault {
+  readonly file: string;
+  readonly line?: number;
+  /** Such as `zones[0].domain`. */
+  readonly field?: string;
+  readonly message: string;
+}
+
+export function describeFault({ file, line, field, message }: Fault): string {
+  return [line === undefined ? file : `${file}:${line}`, field, message].filter(Boolean).join(': ');
+}
+
+/** A file was read, and what it holds is wrong. The message has one line for each fault. */
+export class InvalidFileError extends Error {
+  override readonly name = 'InvalidFileError';
+
+  constructor(readonly faults: readonly Fault[]) {
+    super(faults.map(describeFault).join('\n'));
+  }
+}
+
+/** A file is missing, too large or not text, so nothing is known of what it holds. */
+export class UnreadableFileError extends Error {
+  override readonly name = 'UnreadableFileError';
+}
+
+/** Reads UTF-8 without its byte order mark. It stops at the limit, so a pipe is safe to pass. */
+export async function readTextFile(file: string, maxBytes: number): Promise<string> {
+  const bytes = await buffer(createReadStream(file, { end: maxBytes })).catch(
+    (error: NodeJS.ErrnoException) => {
+      const cause = getSystemErrorMap().get(error.errno ?? 0)?.[1] ?? error.message;
+      throw new UnreadableFileError(`Cannot read ${file}: ${cause}. Check the path.`, {
+        cause: error,
+      });
+    },
+  );
+  if (bytes.length > maxBytes) {
+    throw new UnreadableFileError(
+      `${file} is larger than ${maxBytes / MIB} MiB, the limit for such a file. Check that it is the right one.`,
+    );
+  }
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw new UnreadableFileError(
+      `${file} is not UTF-8 text. Save it as UTF-8; in Windows PowerShell, write it with "| Out-File -Encoding utf8" instead of ">".`,
+    );
+  }
+}
