@@ -1,0 +1,140 @@
+import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
+import type { Change } from '../../engine/writer.js';
+import {
+  bucketScope,
+  deletedMember,
+  type LiveMember,
+  type MemberTarget,
+  type MemberValue,
+} from '../../links/google/bucket-member.js';
+import { parseBucketName } from '../../model/google-name.js';
+import { errorText } from '../../model/status.js';
+import type { GcpAccess } from '../access.js';
+import { unlessNotFound } from '../errors.js';
+import { path, type RestCall } from '../rest.js';
+import type { GcpWriter } from '../writer.js';
+import {
+  DEFERRED,
+  DONE,
+  failedRead,
+  failedWrite,
+  isObjection,
+  refused,
+  STALE,
+  writeBatches,
+  type Attempt,
+} from './outcomes.js';
+
+/** Earlier versions leave conditions out, and writing such a policy back would lose them. */
+const POLICY_VERSION = 3;
+
+// Loose, because the whole policy is written back.
+const bindingSchema = z.looseObject({
+  role: z.string(),
+  members: z.array(z.string()).default([]),
+  condition: z.unknown().optional(),
+});
+const policySchema = z.looseObject({
+  etag: z.string().min(1),
+  bindings: z.array(bindingSchema).default([]),
+});
+
+type Binding = z.output<typeof bindingSchema>;
+type Policy = z.output<typeof policySchema>;
+type MemberChange = Change<MemberTarget, MemberValue, LiveMember>;
+
+export const bucketMemberWriter: GcpWriter<MemberTarget, MemberValue, LiveMember> = {
+  name: 'bucket-member',
+  permissions: ['storage.buckets.getIamPolicy', 'storage.buckets.setIamPolicy'],
+  events: [{ service: 'storage', methods: ['storage.setIamPermissions'] }],
+
+  touched({ resourceName, actor }) {
+    // The same method is logged for an object's ACL, whose name is no bucket's.
+    const bucket = parseBucketName(resourceName);
+    return bucket ? [{ type: 'touched', scope: bucketScope(bucket), actor }] : [];
+  },
+
+  connect: (gcp) => ({
+    async read(links) {
+      const call = policyCall(links);
+      const bindings = (call && (await getPolicy(gcp, call))?.bindings) ?? [];
+      const found = links.map(({ id, target }) => [id, entriesFor(target, bindings)] as const);
+      return new Map(found.filter(([, entries]) => entries.length > 0));
+    },
+    write: (changes, deadline) =>
+      writeBatches([changes], { clock: gcp.clock, deadline }, (batch) =>
+        send(gcp, batch, deadline),
+      ),
+  }),
+};
+
+/** Undefined while the bucket has not been seen in a watched project. */
+function policyCall(links: readonly { target: MemberTarget }[]): RestCall | undefined {
+  const { bucket, project } = links.find(({ target }) => target.project)?.target ?? {};
+  if (!bucket || !project) return undefined;
+  return { service: 'storage', project, path: path`/storage/v1/b/${bucket}/iam` };
+}
+
+function getPolicy(gcp: GcpAccess, call: RestCall): Promise<Policy | undefined> {
+  const query = { optionsRequestedPolicyVersion: String(POLICY_VERSION) };
+  return unlessNotFound(gcp.rest({ ...call, query }, policySchema));
+}
+
+function grantsOutright({ role, condition }: Binding, target: MemberTarget): boolean {
+  return role === target.role && !condition;
+}
+
+function entriesFor(target: MemberTarget, bindings: readonly Binding[]): string[] {
+  return bindings
+    .filter((binding) => grantsOutright(binding, target))
+    .flatMap(({ members }) => members)
+    .filter((entry) => entry === target.member || entry.startsWith(`deleted:${target.member}?`))
+    .sort();
+}
+
+function withChange(bindings: readonly Binding[], { target, from, to }: MemberChange): Binding[] {
+  const leaving = [target.member, from && deletedMember(from)];
+  const own = bindings.filter((binding) => grantsOutright(binding, target));
+  const staying = own.flatMap(({ members }) => members).filter((entry) => !leaving.includes(entry));
+  const members = to ? [...staying, target.member] : staying;
+  const others = bindings.filter((binding) => !own.includes(binding));
+  return members.length > 0 ? [...others, { ...own[0], role: target.role, members }] : others;
+}
+
+/** Reads the policy afresh: each half of a divided batch needs the etag that the last one left. */
+async function send(
+  gcp: GcpAccess,
+  batch: readonly MemberChange[],
+  deadline: number,
+): Promise<Attempt> {
+  const call = policyCall(batch);
+  let policy: Policy | undefined;
+  try {
+    policy = call && (await getPolicy(gcp, call));
+  } catch (error) {
+    return { outcome: failedRead(error) };
+  }
+  if (!call || !policy) {
+    const message = `The bucket ${batch[0]?.target.bucket} does not exist.`;
+    return { outcome: refused('TargetNotFound', message) };
+  }
+  const { bindings, etag } = policy;
+  const asRead = ({ target, live = [] }: MemberChange): boolean =>
+    isDeepStrictEqual(entriesFor(target, bindings), live);
+  if (!batch.every(asRead)) return { outcome: STALE, divisible: true };
+  if (gcp.clock.now() >= deadline) return { outcome: DEFERRED };
+
+  const body = { ...policy, version: POLICY_VERSION, bindings: batch.reduce(withChange, bindings) };
+  try {
+    await gcp.rest({ ...call, method: 'PUT', body }, z.unknown());
+    return { outcome: DONE };
+  } catch (error) {
+    const outcome = failedWrite(error);
+    if (outcome !== STALE) return { outcome, divisible: isObjection(error) };
+    // An organisation policy that forbids a member is a 412 too, but leaves the etag as it was.
+    const now = await getPolicy(gcp, call).catch(() => undefined);
+    if (now?.etag !== etag) return { outcome };
+    return { outcome: refused('WriteRefused', errorText(error)), divisible: true };
+  }
+}

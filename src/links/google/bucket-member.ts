@@ -1,0 +1,136 @@
+import { z } from 'zod';
+import type { Draft, Expansion, Form, LinkType } from '../../engine/link-type.js';
+import { parseBucketName } from '../../model/google-name.js';
+import { EVERYWHERE } from '../../model/resource.js';
+import { verdict, type Verdict } from '../../model/status.js';
+import { quote } from '../../model/suggest.js';
+import { permitIn } from './targets.js';
+
+export interface MemberTarget {
+  readonly bucket: string;
+  readonly role: string;
+  /** `serviceAccount:<e-mail>`. */
+  readonly member: string;
+  /** The watched project that holds the bucket. Absent until the bucket has been seen. */
+  readonly project?: string;
+}
+
+export interface MemberValue {
+  readonly member: string;
+  /** Tells the account from an earlier or later one with the same e-mail. */
+  readonly uniqueId?: string;
+}
+
+/** The entries for the member, deleted accounts' included, in the role's unconditional binding. */
+export type LiveMember = readonly string[];
+
+/** What Google turns a member into when its account is deleted. */
+export function deletedMember({ member, uniqueId }: MemberValue): string {
+  return `deleted:${member}?uid=${uniqueId}`;
+}
+
+export function bucketScope(bucket: string): string {
+  return `bucket-member:${bucket}`;
+}
+
+function memberId({ bucket, role, member }: MemberTarget): string {
+  return `${bucketScope(bucket)}:${role}:${member}`;
+}
+
+function bucketIn(text: string): string | undefined {
+  return parseBucketName(text) ?? parseBucketName(`gs://${text}`);
+}
+
+const ROLE = /^((projects|organizations)\/[a-z0-9.:-]+\/)?roles\/[\w.]+$/;
+const ID =
+  /^bucket-member:(?<bucket>(gs:)?[^:]+):(?<role>.*roles\/[^:]+):(serviceAccount:)?(?<email>[^:]+@.+)$/;
+const ROLE_HELP = "Give a role's full name, such as role=roles/storage.objectViewer.";
+const NO_GCP = verdict('NotWatched', "Add the bucket's project to gcp.projects.");
+
+const bucketName = z.string().transform((text, context) => {
+  const bucket = bucketIn(text);
+  if (!bucket) context.addIssue(`${quote(text)} is not a bucket's name, such as my-bucket.`);
+  return bucket ?? z.NEVER;
+});
+
+const schema = z.object({
+  names: z
+    .array(bucketName)
+    .min(1, "Give a bucket's name.")
+    .transform((names) => [...new Set(names)]),
+  role: z.string(ROLE_HELP).regex(ROLE, ROLE_HELP),
+});
+
+/** A bucket's name does not say whose it is, so it counts only if a watched project lists it. */
+async function draftFor(
+  bucket: string,
+  role: string,
+  { settings, lookup, sources, bound }: Expansion<MemberTarget>,
+): Promise<(Draft<MemberTarget> | Verdict)[]> {
+  const projects = settings.gcp?.projects;
+  if (!projects) return [NO_GCP];
+  const within = projects.map((account) => ({
+    kind: 'gcp-bucket',
+    place: { account, region: EVERYWHERE },
+  }));
+  const { matches, incomplete } = await lookup.search({ within, name: bucket });
+  const found = matches[0]?.ref.account;
+  const missing = `The bucket ${bucket} does not exist yet in ${projects.join(' or ')}. Create it, or add its project to gcp.projects.`;
+  const blocked = found ? undefined : (incomplete ?? verdict('TargetNotFound', missing));
+
+  const email = sources[0]?.ref.id;
+  if (!email) return blocked ? [blocked] : [];
+  const project = found ?? bound.find((target) => target.bucket === bucket)?.project;
+  const member = `serviceAccount:${email}`;
+  return [{ target: { bucket, role, member, ...(project && { project }) }, blocked }];
+}
+
+const form: Form<z.output<typeof schema>, MemberTarget, MemberValue> = {
+  keyword: 'bucket-member',
+  carriers: 'none',
+  schema,
+  defaultSource: 'none',
+  accepts: ({ name }) => name === 'gcp-service-account',
+  // Its ID holds the member, which only the source can give.
+  preview: (_, { settings }) => (settings.gcp ? [] : [NO_GCP]),
+
+  adviseOn: (reference) =>
+    reference.startsWith('serviceAccount:')
+      ? 'Give the e-mail alone, without "serviceAccount:".'
+      : undefined,
+
+  async expand({ names, role }, context) {
+    return (await Promise.all(names.map((bucket) => draftFor(bucket, role, context)))).flat();
+  },
+
+  desire: (_, { target: { member }, source: { immutableId } }) => ({
+    value: { member, ...(immutableId && { uniqueId: immutableId }) },
+  }),
+};
+
+/** One service account in one role of a bucket's policy, with no condition. */
+export const bucketMember: LinkType<MemberTarget, MemberValue, LiveMember> = {
+  name: 'bucket-member',
+  forms: [form],
+  contestedRemedy:
+    "Something sets the bucket's whole policy or the whole role. In Terraform, replace google_storage_bucket_iam_policy or _binding with google_storage_bucket_iam_member; or list this member there and remove this link.",
+
+  id: memberId,
+  scope: ({ bucket }) => bucketScope(bucket),
+  same: (a, b) => a.member === b.member,
+  describe: ({ member }) => member,
+
+  parseId(text) {
+    const { bucket: typed = '', role, email } = ID.exec(text)?.groups ?? {};
+    const bucket = bucketIn(typed);
+    if (!bucket || !role || !email) return undefined;
+    return memberId({ bucket, role, member: `serviceAccount:${email.toLowerCase()}` });
+  },
+
+  permit: ({ project }, settings) => (project ? permitIn(project, settings) : settings.mode),
+
+  inspect(live = [], { target: { member }, desired, written }) {
+    if (live.includes(member)) return { current: desired ?? { member } };
+    return { current: written.find((value) => live.includes(deletedMember(value))) };
+  },
+};

@@ -1,0 +1,155 @@
+import { z } from 'zod';
+import type { Form, LinkType } from '../../engine/link-type.js';
+import { parseGoogleName, relativeName } from '../../model/google-name.js';
+import { verdict } from '../../model/status.js';
+import {
+  expandTargets,
+  parseTargetId,
+  permitIn,
+  previewTargets,
+  targetId,
+  targetNames,
+  type GoogleTarget,
+  type TargetType,
+} from './targets.js';
+
+export const JOBS: TargetType = {
+  linkType: 'scheduler-job',
+  service: 'cloudscheduler',
+  collection: 'jobs',
+  scopes: ['locations'],
+  pattern: /^[\w-]+$/,
+  expected: "a Scheduler job's name, such as projects/PROJECT/locations/REGION/jobs/NAME",
+};
+
+/** What a job needs besides its topic. */
+export interface JobDefinition {
+  readonly schedule: string;
+  readonly timeZone: string;
+  /** The message's bytes, in base64. */
+  readonly data: string;
+}
+
+export interface JobValue {
+  /** The topic's relative name. Null where the job calls an HTTP or App Engine endpoint. */
+  readonly topic: string | null;
+  /** Absent where the entry has no `schedule`. */
+  readonly definition?: JobDefinition;
+}
+
+export interface LiveJob extends Required<JobValue> {
+  /** The message's attributes, which an update has to repeat. */
+  readonly attributes?: Readonly<Record<string, string>>;
+  /** Its last update failed, and it does not run until one succeeds. */
+  readonly updateFailed: boolean;
+}
+
+const MAX_DATA_BYTES = 10_000;
+// Scheduler refuses an empty message.
+const DEFAULT_DATA = '{}';
+const DEFAULT_TIME_ZONE = 'Etc/UTC';
+
+const CRON = /^([\w*/,-]+ ){4}[\w*/,-]+$/;
+/** Scheduler also takes `every 5 minutes` and `1st monday of month 09:00`, and checks them itself. */
+const ENGLISH = /^(every|first|second|third|fourth|fifth|\d(st|nd|rd|th)|[\d,]+ of)\b[\w ,:]+$/i;
+
+function isTimeZone(timeZone: string): boolean {
+  try {
+    new Intl.DateTimeFormat('en', { timeZone });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const schema = z
+  .object({
+    names: targetNames(JOBS),
+    schedule: z
+      .string()
+      .max(200, 'A schedule has at most 200 characters.')
+      .transform((text) => text.trim().replace(/\s+/g, ' '))
+      .refine(
+        (text) => CRON.test(text) || ENGLISH.test(text),
+        'Give the five fields of cron, such as "*/5 * * * *". They hold spaces, so write the entry as a map.',
+      )
+      .optional(),
+    timezone: z.string().refine(isTimeZone, 'Give a time zone such as Europe/Berlin.').optional(),
+    data: z
+      .string()
+      .min(1, 'Scheduler refuses an empty message. Give some text, or leave it out.')
+      .refine(
+        (text) => Buffer.byteLength(text) <= MAX_DATA_BYTES,
+        `The message may have at most ${MAX_DATA_BYTES} bytes.`,
+      )
+      .optional(),
+  })
+  .superRefine((spec, context) => {
+    for (const option of ['data', 'timezone'] as const) {
+      if (spec[option] === undefined || spec.schedule !== undefined) continue;
+      const message = 'It describes a job that latebind creates, which also needs a schedule.';
+      context.addIssue({ code: 'custom', path: [option], message });
+    }
+  });
+
+const form: Form<z.output<typeof schema>, GoogleTarget, JobValue> = {
+  keyword: 'scheduler-job',
+  carriers: 'none',
+  schema,
+  defaultSource: 'none',
+  accepts: ({ name }) => name === 'gcp-pubsub-topic',
+  preview: ({ names }, { settings }) => previewTargets(JOBS, names, settings),
+  expand: ({ names }, context) => expandTargets(names, context),
+
+  adviseOn(reference) {
+    const name = parseGoogleName(reference);
+    const lite = name?.collection === 'topics' && name.scope === 'locations';
+    return lite || reference.includes('pubsublite.googleapis.com')
+      ? 'That is a Pub/Sub Lite topic, which Cloud Scheduler does not accept. Use a Pub/Sub topic: projects/PROJECT/topics/NAME.'
+      : undefined;
+  },
+
+  desire({ schedule, timezone = DEFAULT_TIME_ZONE, data = DEFAULT_DATA }, { target, source }) {
+    if (source.ref.account !== target.project) {
+      const message = `Cloud Scheduler publishes only to topics in the job's own project, ${target.project}, so not to ${source.uri}. Move one of them.`;
+      return { verdict: verdict('UnsupportedTarget', message) };
+    }
+    if (schedule === undefined) return { value: { topic: source.uri } };
+    const definition = { schedule, timeZone: timezone, data: Buffer.from(data).toString('base64') };
+    return { value: { topic: source.uri, definition } };
+  },
+};
+
+/** The topic to which a Cloud Scheduler job publishes. */
+export const schedulerJob: LinkType<GoogleTarget, JobValue, LiveJob> = {
+  name: 'scheduler-job',
+  forms: [form],
+  contestedRemedy:
+    "Make the other tool leave the job's topic alone (Terraform: ignore_changes = [pubsub_target[0].topic_name]), or remove this link.",
+  keepsAdopted: true,
+
+  id: (target) => targetId(JOBS, target),
+  scope: (target) => targetId(JOBS, target),
+  parseId: (text) => parseTargetId(JOBS, text),
+  permit: ({ project }, settings) => permitIn(project, settings),
+  same: (a, b) => a.topic === b.topic,
+  describe: ({ topic }) => topic ?? 'an HTTP or App Engine endpoint',
+
+  inspect(live, { target, desired, created }) {
+    const job = relativeName(target);
+    if (!live) {
+      if (!desired || desired.definition) return { current: undefined };
+      const message = `${job} does not exist. Give its links entry a schedule, and latebind creates it.`;
+      return { current: undefined, obstacle: verdict('TargetNotFound', message) };
+    }
+    const { topic } = live;
+    // Of someone else's job, only the topic is this link: the rest is taken to be as desired.
+    const definition = desired?.definition && (created ? live.definition : desired.definition);
+    const noTopic = `${job} calls an HTTP or App Engine endpoint, which a topic would replace. Give it any Pub/Sub target first.`;
+    return {
+      current: definition ? { topic, definition } : { topic },
+      obstacle: topic === null ? verdict('ForeignValue', noTopic) : undefined,
+      unfinished: live.updateFailed,
+    };
+  },
+};

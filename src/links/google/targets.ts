@@ -1,0 +1,86 @@
+import { z } from 'zod';
+import type { Draft, Lookup } from '../../engine/link-type.js';
+import type { Settings } from '../../model/config.js';
+import {
+  isNumericId,
+  parseNameIn,
+  relativeName,
+  type GoogleCollection,
+  type GoogleName,
+} from '../../model/google-name.js';
+import { isVerdict, verdict, type Verdict } from '../../model/status.js';
+import { quote } from '../../model/suggest.js';
+
+/** A Google resource that is written to. In a link, `project` is always the ID. */
+export type GoogleTarget = Omit<GoogleName, 'service'>;
+
+/** A type of link that is one field of a named Google resource. */
+export interface TargetType extends GoogleCollection {
+  readonly linkType: string;
+  /** What the last part of the name must look like. */
+  readonly pattern: RegExp;
+  /** Ends the sentence "X is not …". */
+  readonly expected: string;
+}
+
+export function parseTarget(type: TargetType, text: string): GoogleTarget | undefined {
+  const parsed = parseNameIn(type, text);
+  if (!parsed || !type.pattern.test(parsed.name)) return undefined;
+  const { service, ...target } = parsed;
+  return target;
+}
+
+/** Also its scope: each resource is written by a call of its own. */
+export function targetId({ linkType }: TargetType, target: GoogleTarget): string {
+  return `${linkType}:${relativeName(target)}`;
+}
+
+export function parseTargetId(type: TargetType, text: string): string | undefined {
+  const prefix = `${type.linkType}:`;
+  const target = text.startsWith(prefix) && parseTarget(type, text.slice(prefix.length));
+  return target ? targetId(type, target) : undefined;
+}
+
+export function targetNames(type: TargetType): z.ZodType<GoogleTarget[], string[]> {
+  const name = z.string().transform((text, context) => {
+    const target = parseTarget(type, text);
+    if (!target) context.addIssue(`${quote(text)} is not ${type.expected}.`);
+    return target ?? z.NEVER;
+  });
+  return z.array(name).min(1, `Give ${type.expected}.`);
+}
+
+export function permitIn(project: string, settings: Settings): 'write' | 'observe' | Verdict {
+  if (settings.gcp?.projects.includes(project)) return settings.mode;
+  const remedy = isNumericId(project)
+    ? 'Add the ID of that project to gcp.projects.'
+    : 'Add it there, and to the infra/gcp module.';
+  return verdict('NotWatched', `The project ${project} is not in gcp.projects. ${remedy}`);
+}
+
+/** Only Google can tell whose a project number is, so such a name is left out. */
+export function previewTargets(
+  type: TargetType,
+  names: readonly GoogleTarget[],
+  settings: Settings,
+): (string | Verdict)[] {
+  return names
+    .filter(({ project }) => !settings.gcp || !isNumericId(project))
+    .map((target) => {
+      const permit = permitIn(target.project, settings);
+      return isVerdict(permit) ? permit : targetId(type, target);
+    });
+}
+
+export async function expandTargets(
+  names: readonly GoogleTarget[],
+  { lookup, settings }: { readonly lookup: Lookup; readonly settings: Settings },
+): Promise<(Draft<GoogleTarget> | Verdict)[]> {
+  const drafts = new Map<string, Draft<GoogleTarget> | Verdict>();
+  for (const name of names) {
+    const target = { ...name, project: await lookup.canonicalAccount('gcp', name.project) };
+    const permit = permitIn(target.project, settings);
+    drafts.set(relativeName(target), isVerdict(permit) ? permit : { target });
+  }
+  return [...drafts.values()];
+}

@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import type { Form, LinkType } from '../../engine/link-type.js';
+import { relativeName } from '../../model/google-name.js';
+import { GLOBAL } from '../../model/resource.js';
+import { verdict } from '../../model/status.js';
+import {
+  expandTargets,
+  parseTargetId,
+  permitIn,
+  previewTargets,
+  targetId,
+  targetNames,
+  type GoogleTarget,
+  type TargetType,
+} from './targets.js';
+
+export const URL_MAPS: TargetType = {
+  linkType: 'url-map',
+  service: 'compute',
+  collection: 'urlMaps',
+  scopes: ['global', 'regions'],
+  pattern: /^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/,
+  expected: "a URL map's name, such as projects/PROJECT/global/urlMaps/NAME",
+};
+
+export interface UrlMapValue {
+  /** The backend's relative name. Null where a redirect or weighted backends stand in its place. */
+  readonly service: string | null;
+}
+
+export interface LiveUrlMap extends UrlMapValue {
+  readonly fingerprint: string;
+  /** The fields that are set besides those that latebind and Google fill in. */
+  readonly additions: readonly string[];
+}
+
+const form: Form<{ names: GoogleTarget[] }, GoogleTarget, UrlMapValue> = {
+  keyword: 'url-map',
+  carriers: 'none',
+  schema: z.object({ names: targetNames(URL_MAPS) }),
+  defaultSource: 'none',
+  accepts: ({ name }) => name === 'gcp-backend-service' || name === 'gcp-backend-bucket',
+  preview: ({ names }, { settings }) => previewTargets(URL_MAPS, names, settings),
+  expand: ({ names }, context) => expandTargets(names, context),
+
+  desire(_, { target, source }) {
+    if (source.ref.region === target.location) return { value: { service: source.uri } };
+    const place = target.location === GLOBAL ? 'is global' : `is in ${target.location}`;
+    const message = `${relativeName(target)} ${place}, so it cannot use ${source.uri}. Choose a backend that also ${place}.`;
+    return { verdict: verdict('UnsupportedTarget', message) };
+  },
+};
+
+/** The default service of a URL map. */
+export const urlMap: LinkType<GoogleTarget, UrlMapValue, LiveUrlMap> = {
+  name: 'url-map',
+  forms: [form],
+  contestedRemedy:
+    'Make the other tool leave the default service alone (Terraform: ignore_changes = [default_service]), or remove this link.',
+  keepsAdopted: true,
+
+  id: (target) => targetId(URL_MAPS, target),
+  scope: (target) => targetId(URL_MAPS, target),
+  parseId: (text) => parseTargetId(URL_MAPS, text),
+  permit: ({ project }, settings) => permitIn(project, settings),
+  describe: ({ service }) => service ?? 'a redirect or weighted backends',
+
+  inspect(live, { target }) {
+    if (!live) return { current: undefined };
+    const map = relativeName(target);
+    const noService = `${map} has a default redirect or weighted backends, which a default service cannot stand beside. Give it any default service first.`;
+    const extended = `${map} is kept, because someone has added ${live.additions.join(', ')} to it. Delete it yourself, or release the link.`;
+    return {
+      current: { service: live.service },
+      obstacle: live.service === null ? verdict('ForeignValue', noService) : undefined,
+      undeletable: live.additions.length > 0 ? verdict('ForeignValue', extended) : undefined,
+    };
+  },
+};
