@@ -7,6 +7,8 @@ export interface AwsKind extends Kind {
   readonly events: readonly EventSource[];
   /** The IAM actions that `read` and `list` need. */
   readonly actions: readonly string[];
+  /** The only ARNs to grant `actions` on, where `*` would open more than this kind. */
+  actionResources?(partition: string): string[];
   readonly cloudFormation: readonly string[];
   readonly terraform: readonly string[];
   /** Matches each character that its service refuses in a tag. Undefined if it takes any. */

@@ -1,6 +1,7 @@
 import { lazy } from '../engine/lazy.js';
 import type { Place, Tags } from '../model/resource.js';
 import type { AwsAccess } from './access.js';
+import { chunks } from './chunks.js';
 
 const sdk = lazy(() => import('@aws-sdk/client-resource-groups-tagging-api'));
 
@@ -45,8 +46,7 @@ export async function tagsByArn(
   arns: readonly string[],
 ): Promise<Map<string, Tags>> {
   const tags = new Map<string, Tags>();
-  for (let start = 0; start < arns.length; start += ARNS_PER_CALL) {
-    const ResourceARNList = arns.slice(start, start + ARNS_PER_CALL);
+  for (const ResourceARNList of chunks(arns, ARNS_PER_CALL)) {
     const { ResourceGroupsTaggingAPIClient, GetResourcesCommand } = await sdk();
     const client = aws.client(ResourceGroupsTaggingAPIClient, place);
     const page = await unlessUnreadable(client.send(new GetResourcesCommand({ ResourceARNList })));

@@ -1,4 +1,40 @@
 import type { AwsKind } from '../kind.js';
+import { apigatewayDomain } from './apigateway-domain.js';
+import { cloudfrontDistribution } from './cloudfront-distribution.js';
+import { docdbCluster, neptuneCluster, rdsCluster } from './database-cluster.js';
+import { ec2ElasticIp } from './ec2-elastic-ip.js';
+import { ec2Instance } from './ec2-instance.js';
+import { ec2Vpc } from './ec2-vpc.js';
+import { ec2VpcEndpoint } from './ec2-vpc-endpoint.js';
+import { efsFileSystem } from './efs-file-system.js';
+import { elasticacheCluster } from './elasticache-cluster.js';
+import { elasticacheReplicationGroup } from './elasticache-replication-group.js';
+import { elasticacheServerlessCache } from './elasticache-serverless-cache.js';
+import { elbv2LoadBalancer } from './elbv2-load-balancer.js';
+import { memorydbCluster } from './memorydb-cluster.js';
+import { opensearchDomain } from './opensearch-domain.js';
 import { rdsInstance } from './rds-instance.js';
+import { rdsProxy } from './rds-proxy.js';
+import { redshiftCluster } from './redshift-cluster.js';
 
-export const endpointKinds: readonly AwsKind[] = [rdsInstance];
+export const endpointKinds: readonly AwsKind[] = [
+  elasticacheCluster,
+  elasticacheReplicationGroup,
+  elasticacheServerlessCache,
+  memorydbCluster,
+  rdsInstance,
+  rdsCluster,
+  rdsProxy,
+  docdbCluster,
+  neptuneCluster,
+  redshiftCluster,
+  opensearchDomain,
+  efsFileSystem,
+  elbv2LoadBalancer,
+  cloudfrontDistribution,
+  apigatewayDomain,
+  ec2Instance,
+  ec2ElasticIp,
+  ec2Vpc,
+  ec2VpcEndpoint,
+];

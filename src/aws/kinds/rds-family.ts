@@ -1,14 +1,18 @@
 import { lazy } from '../../engine/lazy.js';
-import type { Resource } from '../../model/resource.js';
 import { request } from '../event-paths.js';
 import type { EventSource } from '../kind.js';
+import type { StatusWords } from './lifecycle.js';
 
 // What RDS instances and the clusters of Aurora, DocumentDB and Neptune have in common.
 
 export const rdsSdk = lazy(() => import('@aws-sdk/client-rds'));
 
-const SETTLING = ['modifying', 'renaming', 'moving-to-vpc', 'delete-precheck', 'starting'];
-const STOPPED = ['stopping', 'stopped'];
+export const DATABASE_STATUSES: StatusWords = {
+  pending: ['creating'],
+  deleting: ['deleting'],
+  settling: ['modifying', 'renaming', 'moving-to-vpc', 'delete-precheck', 'starting'],
+  stopped: ['stopping', 'stopped'],
+};
 
 export const rdsTagEvents: EventSource = {
   service: 'rds',
@@ -26,20 +30,6 @@ export const switchoverEvents: EventSource = {
 
 export function clusterKindFor(engine: string | undefined): string {
   return engine === 'docdb' || engine === 'neptune' ? `${engine}-cluster` : 'rds-cluster';
-}
-
-export function databaseState(
-  status: string,
-  endpoint: string | undefined,
-  pendingName: string | undefined,
-): Pick<Resource, 'phase' | 'settling' | 'stopped'> {
-  if (status === 'deleting' || status === 'deleted') return { phase: 'deleting' };
-  if (status === 'creating' || !endpoint) return { phase: 'pending' };
-  return {
-    phase: 'ready',
-    ...((SETTLING.includes(status) || pendingName !== undefined) && { settling: true }),
-    ...(STOPPED.includes(status) && { stopped: true }),
-  };
 }
 
 /**

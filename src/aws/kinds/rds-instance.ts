@@ -5,9 +5,10 @@ import { request } from '../event-paths.js';
 import type { AwsKind } from '../kind.js';
 import { unlessNotFound } from '../not-found.js';
 import { OUTSIDE_COMMON_SET, tagMap } from '../tags.js';
+import { awaitingRename, lifecycleOf } from './lifecycle.js';
 import {
   clusterKindFor,
-  databaseState,
+  DATABASE_STATUSES,
   rdsSdk,
   rdsTagEvents,
   switchoverEvents,
@@ -71,11 +72,11 @@ export const rdsInstance: AwsKind = {
 function toResource(instance: DBInstance, { account, region }: Place): Resource {
   const { DBInstanceIdentifier: name = '', DBInstanceArn: arn = '', Endpoint } = instance;
   const cluster = instance.DBClusterIdentifier;
-  const pendingName = instance.PendingModifiedValues?.DBInstanceIdentifier;
+  const lifecycle = lifecycleOf(instance.DBInstanceStatus, DATABASE_STATUSES, !!Endpoint?.Address);
   return {
     ref: { kind: KIND, account, region, id: name },
     uri: arn,
-    ...databaseState(instance.DBInstanceStatus ?? '', Endpoint?.Address, pendingName),
+    ...awaitingRename(lifecycle, instance.PendingModifiedValues?.DBInstanceIdentifier),
     tags: tagMap(instance.TagList),
     attributes: {
       id: instance.DbiResourceId,

@@ -1,0 +1,103 @@
+import type { DomainStatus } from '@aws-sdk/client-opensearch';
+import { lazy } from '../../engine/lazy.js';
+import type { Place } from '../../model/resource.js';
+import { arnParser } from '../arn.js';
+import { chunks } from '../chunks.js';
+import { request } from '../event-paths.js';
+import type { AwsKind } from '../kind.js';
+import { unlessNotFound } from '../not-found.js';
+import { TAGGING_ACTION } from '../tags.js';
+import { lifecycleOf, type StatusWords } from './lifecycle.js';
+import { withSeparateTags, type Untagged } from './separate-tags.js';
+
+const sdk = lazy(() => import('@aws-sdk/client-opensearch'));
+
+const KIND = 'opensearch-domain';
+const DOMAINS_PER_CALL = 5;
+const STATUSES: StatusWords = {
+  pending: ['creating'],
+  deleting: ['deleting'],
+  settling: ['modifying'],
+};
+
+export const opensearchDomain: AwsKind = {
+  name: KIND,
+  cloud: 'aws',
+  attributes: ['id', 'name', 'arn', 'endpoint', 'port'],
+  defaultAttribute: 'endpoint',
+  examples: ['arn:aws:es:us-east-1:111111111111:domain/search'],
+  cloudFormation: ['AWS::OpenSearchService::Domain', 'AWS::Elasticsearch::Domain'],
+  terraform: ['aws_opensearch_domain', 'aws_elasticsearch_domain'],
+  actions: [
+    'es:DescribeDomain',
+    'es:DescribeDomains',
+    'es:ListDomainNames',
+    'es:ListTags',
+    TAGGING_ACTION,
+  ],
+  events: [
+    {
+      service: 'es',
+      calls: ['CreateDomain', 'CreateElasticsearchDomain'],
+      paths: [request('domainName')],
+      tags: request('tagList'),
+    },
+    {
+      service: 'es',
+      calls: [
+        'UpdateDomainConfig',
+        'UpdateElasticsearchDomainConfig',
+        'DeleteDomain',
+        'DeleteElasticsearchDomain',
+      ],
+      paths: [request('domainName')],
+    },
+    { service: 'es', calls: ['AddTags', 'RemoveTags'], paths: [request('aRN')] },
+  ],
+
+  parse: arnParser(KIND, { service: 'es', resource: /^domain\/([a-z][a-z0-9-]{2,27})$/ }),
+
+  ...withSeparateTags({
+    async describe(aws, ref) {
+      const { OpenSearchClient, DescribeDomainCommand } = await sdk();
+      const command = new DescribeDomainCommand({ DomainName: ref.id });
+      const call = aws.client(OpenSearchClient, ref).send(command);
+      const domain = (await unlessNotFound(call, 'ResourceNotFoundException'))?.DomainStatus;
+      return domain && toResource(domain, ref);
+    },
+    async *pages(aws, place) {
+      const { OpenSearchClient, ListDomainNamesCommand, DescribeDomainsCommand } = await sdk();
+      const client = aws.client(OpenSearchClient, place);
+      const listed = await client.send(new ListDomainNamesCommand({}));
+      const names = (listed.DomainNames ?? []).flatMap(({ DomainName }) => DomainName ?? []);
+      const domains: DomainStatus[] = [];
+      for (const DomainNames of chunks(names, DOMAINS_PER_CALL)) {
+        const output = await client.send(new DescribeDomainsCommand({ DomainNames }));
+        domains.push(...(output.DomainStatusList ?? []));
+      }
+      yield domains.map((domain) => toResource(domain, place));
+    },
+    async tags(aws, { ref, uri }) {
+      const { OpenSearchClient, ListTagsCommand } = await sdk();
+      const command = new ListTagsCommand({ ARN: uri });
+      return (await aws.client(OpenSearchClient, ref).send(command)).TagList;
+    },
+  }),
+};
+
+function toResource(domain: DomainStatus, { account, region }: Place): Untagged {
+  const { DomainName: id = '', ARN: arn = '', Endpoints } = domain;
+  // Only the second version of an endpoint has IPv6.
+  const dualStack = domain.IPAddressType === 'dualstack';
+  const secondVersion = dualStack ? (domain.EndpointV2 ?? Endpoints?.vpcv2) : undefined;
+  const endpoint = secondVersion ?? domain.Endpoint ?? Endpoints?.vpc;
+  const status = domain.Deleted ? 'deleting' : domain.DomainProcessingStatus;
+  return {
+    ref: { kind: KIND, account, region, id },
+    uri: arn,
+    ...lifecycleOf(status, STATUSES, !!endpoint),
+    attributes: { id, name: id, arn, endpoint, port: '443' },
+    // A custom endpoint comes with the user's own certificate.
+    tls: !domain.DomainEndpointOptions?.CustomEndpointEnabled,
+  };
+}
