@@ -20,7 +20,6 @@ const OFFLINE = {
   useDualstackEndpoint: false,
   useFipsEndpoint: false,
   authSchemePreference: [],
-  cacheMiddleware: true,
 };
 
 /** These only dress the HTTP request, which is never sent, and some of them read files. */
