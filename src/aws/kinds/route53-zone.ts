@@ -1,0 +1,110 @@
+import type { HostedZone } from '@aws-sdk/client-route-53';
+import { rulesFor, ZONE_KINDS, zoneOf } from '../../links/zone-rules.js';
+import type { Settings } from '../../model/config.js';
+import { GLOBAL, type Place, type Resource, type Tags } from '../../model/resource.js';
+import type { AwsAccess } from '../access.js';
+import { arnParser } from '../arn.js';
+import { request, response } from '../event-paths.js';
+import type { AwsKind } from '../kind.js';
+import { unlessNotFound } from '../not-found.js';
+import { OUTSIDE_COMMON_SET, tagMap, unlessUnreadable } from '../tags.js';
+import { bareZoneId, plainName, zoneArn } from '../writers/route53/names.js';
+import { route53Sdk } from '../writers/route53/sdk.js';
+
+const KIND = ZONE_KINDS.route53;
+const ZONES_PER_TAG_CALL = 10;
+
+const parseZoneArn = arnParser(KIND, {
+  service: 'route53',
+  resource: /^hostedzone\/([A-Z0-9]+)$/,
+  global: true,
+  accountless: true,
+});
+
+export const route53Zone: AwsKind = {
+  name: KIND,
+  cloud: 'aws',
+  global: true,
+  attributes: ['id', 'name', 'arn'],
+  defaultAttribute: 'id',
+  examples: ['arn:aws:route53:::hostedzone/Z0123ABC'],
+  cloudFormation: ['AWS::Route53::HostedZone'],
+  terraform: ['aws_route53_zone'],
+  refusedInTags: OUTSIDE_COMMON_SET,
+  actions: ['route53:GetHostedZone', 'route53:ListHostedZones', 'route53:ListTagsForResources'],
+  events: [
+    { service: 'route53', calls: ['CreateHostedZone'], paths: [response('hostedZone.id')] },
+    { service: 'route53', calls: ['DeleteHostedZone'], paths: [request('id')] },
+    {
+      service: 'route53',
+      calls: ['ChangeTagsForResource'],
+      paths: [request('resourceId')],
+      unless: [request('resourceType=healthcheck')],
+    },
+  ],
+
+  /** A zone's ARN has no account, but the config may say whose it is. */
+  parse(reference, settings) {
+    const ref = parseZoneArn(reference, settings);
+    const rule = ref && settings.zones.find(({ zone }) => zone === ref.id);
+    return ref && { ...ref, account: rule?.account ?? ref.account };
+  },
+  idFromEvent: bareZoneId,
+
+  async read(aws, ref) {
+    const { Route53Client, GetHostedZoneCommand } = await route53Sdk();
+    const call = aws.client(Route53Client, ref).send(new GetHostedZoneCommand({ Id: ref.id }));
+    const zone = (await unlessNotFound(call, 'NoSuchHostedZone'))?.HostedZone;
+    return zone && (await withTags(aws, ref, [zone]))[0];
+  },
+
+  async *list(aws, place) {
+    const { Route53Client, paginateListHostedZones } = await route53Sdk();
+    const client = aws.client(Route53Client, place);
+    for await (const page of paginateListHostedZones({ client }, {})) {
+      yield* await withTags(aws, place, page.HostedZones ?? []);
+    }
+  },
+};
+
+/** Route 53's calls are scarce, and the tags of a zone that the config omits could not act. */
+async function withTags(
+  aws: AwsAccess,
+  place: Place,
+  zones: readonly HostedZone[],
+): Promise<Resource[]> {
+  const { Route53Client, ListTagsForResourcesCommand } = await route53Sdk();
+  const resources = zones.map((zone) => toResource(zone, place, aws.settings));
+  const ids = resources.filter((one) => isConfigured(one, aws.settings)).map(({ ref }) => ref.id);
+
+  const tags = new Map<string | undefined, Tags>();
+  for (let start = 0; start < ids.length; start += ZONES_PER_TAG_CALL) {
+    const ResourceIds = ids.slice(start, start + ZONES_PER_TAG_CALL);
+    const command = new ListTagsForResourcesCommand({ ResourceType: 'hostedzone', ResourceIds });
+    const page = await unlessUnreadable(aws.client(Route53Client, place).send(command));
+    for (const set of page?.ResourceTagSets ?? []) tags.set(set.ResourceId, tagMap(set.Tags));
+  }
+  return resources.map((one) =>
+    ids.includes(one.ref.id) ? { ...one, tags: tags.get(one.ref.id) } : one,
+  );
+}
+
+function isConfigured(resource: Resource, settings: Settings): boolean {
+  const zone = zoneOf(resource);
+  return zone !== undefined && rulesFor(zone, settings).length > 0;
+}
+
+function toResource(zone: HostedZone, { account }: Place, { home }: Settings): Resource {
+  const id = bareZoneId(zone.Id ?? '');
+  const domain = plainName(zone.Name ?? '');
+  const arn = zoneArn(home.partition, id);
+  return {
+    ref: { kind: KIND, account, region: GLOBAL, id },
+    uri: arn,
+    phase: 'ready',
+    tags: {},
+    attributes: { id, name: domain, arn },
+    immutableId: id,
+    zone: { domain, visibility: zone.Config?.PrivateZone ? 'private' : 'public' },
+  };
+}

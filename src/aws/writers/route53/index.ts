@@ -1,0 +1,102 @@
+import type { Change as SetChange } from '@aws-sdk/client-route-53';
+import type { Hint } from '../../../engine/hint.js';
+import type { Link, Writer } from '../../../engine/writer.js';
+import { dnsLinkId, dnsScope, type DnsTarget, type DnsValue } from '../../../links/dns/records.js';
+import { GLOBAL } from '../../../model/resource.js';
+import type { AwsAccess } from '../../access.js';
+import { request, textsAt } from '../../event-paths.js';
+import type { AwsEvent } from '../../kind.js';
+import { unlessNotFound } from '../../not-found.js';
+import type { AwsWriter } from '../../writer.js';
+import { writeInBatches } from './batching.js';
+import { recordGrants } from './grants.js';
+import { toLiveSet, type LiveSets } from './mapping.js';
+import { bareZoneId, plainName } from './names.js';
+import { Pacer } from './pacer.js';
+import { readNames } from './reading.js';
+import { route53Sdk } from './sdk.js';
+
+export const route53Records: AwsWriter<DnsTarget, DnsValue, LiveSets> = {
+  name: 'route53',
+  events: [{ service: 'route53', calls: ['ChangeResourceRecordSets'] }],
+  touched,
+  grants: recordGrants,
+  connect,
+};
+
+/** The event of a batch over 100 KB names no zone. The sweep finds what that one did. */
+function touched(event: AwsEvent): Hint[] {
+  const names = textsAt(event, request('changeBatch.changes.resourceRecordSet.name'));
+  const [actor] = textsAt(event, 'detail.userIdentity.arn');
+  return textsAt(event, request('hostedZoneId')).map((id) => {
+    const zone = { provider: 'route53', account: event.account, zone: bareZoneId(id) } as const;
+    const ids = new Set(names.map((name) => dnsLinkId({ ...zone, name: plainName(name) })));
+    return { type: 'touched', scope: dnsScope(zone), ids: ids.size ? [...ids] : undefined, actor };
+  });
+}
+
+function connect(aws: AwsAccess): Writer<DnsTarget, DnsValue, LiveSets> {
+  const pacers = new Map<string, Pacer>();
+  return {
+    read: (links) => read(aws, links),
+    async write(changes, deadline) {
+      const zone = changes[0]?.target;
+      if (!zone) return new Map();
+      const pacer = pacers.get(zone.account) ?? new Pacer(aws.clock);
+      pacers.set(zone.account, pacer);
+      const send = (steps: SetChange[]): Promise<boolean> => sendOnce(aws, zone, steps, deadline);
+      return writeInBatches(changes, { clock: aws.clock, pacer, deadline, send });
+    },
+  };
+}
+
+async function read(
+  aws: AwsAccess,
+  links: readonly Link<DnsTarget>[],
+): Promise<Map<string, LiveSets>> {
+  const zone = links[0]?.target;
+  if (!zone) return new Map();
+  const { Route53Client, ListResourceRecordSetsCommand } = await route53Sdk();
+  const client = aws.client(Route53Client, { account: zone.account, region: GLOBAL });
+  const reading = readNames(
+    links.map(({ target }) => target.name),
+    (cursor) =>
+      client.send(new ListResourceRecordSetsCommand({ HostedZoneId: zone.zone, ...cursor })),
+  );
+  const found = await unlessNotFound(reading, 'NoSuchHostedZone');
+  return new Map(
+    links.flatMap(({ id, target }) => {
+      const sets = found?.get(target.name);
+      return sets ? [[id, sets.map(toLiveSet)]] : [];
+    }),
+  );
+}
+
+/** Without the SDK's retries: the refusal of a repeated batch would hide that the first applied. */
+async function sendOnce(
+  aws: AwsAccess,
+  { account, zone }: DnsTarget,
+  Changes: SetChange[],
+  deadline: number,
+): Promise<boolean> {
+  const { Route53Client, ChangeResourceRecordSetsCommand } = await route53Sdk();
+  const client = aws.client(Route53Client, { account, region: GLOBAL }, { maxAttempts: 1 });
+  const command = new ChangeResourceRecordSetsCommand({
+    HostedZoneId: zone,
+    ChangeBatch: { Comment: 'latebind', Changes },
+  });
+  // This runs after the client's wait for its rate limit, which can outlast the deadline.
+  command.middlewareStack.add(
+    (next) => (args) => (aws.clock.now() > deadline ? Promise.reject(new TooLate()) : next(args)),
+    { step: 'finalizeRequest', priority: 'low' },
+  );
+  try {
+    await client.send(command);
+    return true;
+  } catch (error) {
+    if (error instanceof TooLate) return false;
+    throw error;
+  }
+}
+
+class TooLate extends Error {}

@@ -1,0 +1,76 @@
+import type {
+  ListResourceRecordSetsRequest,
+  ListResourceRecordSetsResponse,
+  ResourceRecordSet,
+} from '@aws-sdk/client-route-53';
+import { escapedName, plainName } from './names.js';
+
+export type Cursor = Omit<ListResourceRecordSetsRequest, 'HostedZoneId'>;
+export type ListPage = (cursor: Cursor) => Promise<ListResourceRecordSetsResponse>;
+
+/**
+ * A name's place in a listing: labels reversed, with a final dot. AWS does not say whether `*`
+ * sorts as itself or as `\052`, so a name counts as absent only if both orders show that.
+ */
+interface Position {
+  readonly name: string;
+  readonly plain: string;
+  readonly escaped: string;
+}
+
+function positionOf(name: string): Position {
+  const plain = `${name.split('.').reverse().join('.')}.`;
+  return { name, plain, escaped: escapedName(plain) };
+}
+
+function surelyBefore(a: Position, b: Position): boolean {
+  return a.plain < b.plain && a.escaped < b.escaped;
+}
+
+/**
+ * The sets of those names that have any. Each page starts at the first name still unanswered, so
+ * this takes no more calls than there are names, or pages in the zone.
+ */
+export async function readNames(
+  names: readonly string[],
+  listPage: ListPage,
+): Promise<Map<string, ResourceRecordSet[]>> {
+  const found = new Map<string, ResourceRecordSet[]>();
+  let open = names.map(positionOf).sort((a, b) => (a.escaped < b.escaped ? -1 : 1));
+  for (let start = open[0]; start; start = open[0]) {
+    const { sets, next } = await readFrom(start.name, listPage);
+    const [from, end] = [start, next === undefined ? undefined : positionOf(next)];
+    open = open.filter((wanted) => {
+      // The page may have ended among this name's sets.
+      if (wanted.name === next) return true;
+      const listed = sets.get(wanted.name);
+      if (listed) found.set(wanted.name, listed);
+      const passed = surelyBefore(from, wanted) && (!end || surelyBefore(wanted, end));
+      return !(listed || passed || wanted === from);
+    });
+  }
+  return found;
+}
+
+/** One page from `name` on, or as many as its own sets fill. */
+async function readFrom(
+  name: string,
+  listPage: ListPage,
+): Promise<{ sets: Map<string, ResourceRecordSet[]>; next: string | undefined }> {
+  const sets = new Map<string, ResourceRecordSet[]>();
+  let cursor: Cursor = { StartRecordName: escapedName(name) };
+  for (;;) {
+    const page = await listPage(cursor);
+    for (const set of page.ResourceRecordSets ?? []) {
+      const owner = plainName(set.Name ?? '');
+      sets.set(owner, [...(sets.get(owner) ?? []), set]);
+    }
+    const next = page.IsTruncated ? plainName(page.NextRecordName ?? '') : undefined;
+    if (next !== name) return { sets, next };
+    cursor = {
+      StartRecordName: page.NextRecordName,
+      StartRecordType: page.NextRecordType,
+      StartRecordIdentifier: page.NextRecordIdentifier,
+    };
+  }
+}

@@ -1,0 +1,84 @@
+import type { Outcome } from '../../../engine/writer.js';
+import { errorText, verdict, type Reason } from '../../../model/status.js';
+import type { RecordChange } from './mapping.js';
+import { plainName } from './names.js';
+
+/** What an error says about the batch that met it. */
+export type Diagnosis =
+  | { readonly type: 'throttled' }
+  /** It concerns every link of the batch. */
+  | { readonly type: 'all'; readonly outcome: (change: RecordChange) => Outcome }
+  /** Some links are at fault: those `named`, or else the batch must be split to find them. */
+  | {
+      readonly type: 'some';
+      readonly named: ReadonlyMap<string, Outcome>;
+      readonly alone: Outcome;
+    };
+
+const SUBJECT = /(?:name='|with DNS name )([^'\s]+)/;
+const CHANGED_SINCE_READ =
+  /but it already exists|but it was not found|do not match the current values|conflicting RRSet|conflicts with other records/;
+const MAX_QUOTE = 500;
+const STALE: Outcome = { status: 'stale' };
+
+export function diagnose(error: unknown): Diagnosis {
+  const { name, message, $metadata } = error as Error & { $metadata?: { httpStatusCode?: number } };
+  const text = errorText(error);
+  switch (name) {
+    case 'Throttling':
+    case 'ThrottlingException':
+    case 'PriorRequestNotComplete':
+      return { type: 'throttled' };
+    case 'NoSuchHostedZone': {
+      const gone = refused('ZoneNotFound', 'The hosted zone no longer exists.');
+      return { type: 'all', outcome: ({ live }) => (live?.length ? STALE : gone) };
+    }
+    case 'AccessDenied':
+    case 'AccessDeniedException': {
+      const remedy = 'Deploy the current config, and check for a policy that denies this name.';
+      const alone = refused('MissingPermission', `${refusal(text)} ${remedy}`);
+      return { type: 'some', named: new Map(), alone };
+    }
+    case 'InvalidChangeBatch':
+    case 'InvalidInput':
+    case 'Unknown': // What the SDK makes of an older form of InvalidChangeBatch.
+      if (isRefusal($metadata?.httpStatusCode)) {
+        return { type: 'some', named: namedIn(message), alone: outcomeOf(message) };
+      }
+  }
+  const outcome: Outcome = isRefusal($metadata?.httpStatusCode)
+    ? refused('WriteRefused', refusal(text))
+    : { status: 'unknown', message: text };
+  return { type: 'all', outcome: () => outcome };
+}
+
+/** Only a client error shows that nothing was applied. */
+function isRefusal(status = 0): boolean {
+  return status >= 400 && status < 500 && status !== 408;
+}
+
+/** The message is a bracketed list of sentences, most of which name a set. */
+function namedIn(message: string): Map<string, Outcome> {
+  const named = new Map<string, Outcome>();
+  for (const sentence of message.replace(/^\[(.*)\]$/s, '$1').split(/, (?=[A-Z])/)) {
+    const subject = SUBJECT.exec(sentence)?.[1];
+    // A name's first fault is the cause: a refused DELETE makes its CREATE fail too.
+    if (subject && !named.has(plainName(subject)))
+      named.set(plainName(subject), outcomeOf(sentence));
+  }
+  return named;
+}
+
+function outcomeOf(text: string): Outcome {
+  if (CHANGED_SINCE_READ.test(text)) return STALE;
+  const remedy = "Check the zone's record protections, change guardrails and quota.";
+  return refused('WriteRefused', `${refusal(text)} ${remedy}`);
+}
+
+function refusal(text: string): string {
+  return `Route 53 refused the change: ${text.slice(0, MAX_QUOTE).replace(/\.$/, '')}.`;
+}
+
+function refused(reason: Reason, message: string): Outcome {
+  return { status: 'refused', verdict: verdict(reason, message) };
+}

@@ -1,0 +1,3 @@
+import { lazy } from '../../../engine/lazy.js';
+
+export const route53Sdk = lazy(() => import('@aws-sdk/client-route-53'));
