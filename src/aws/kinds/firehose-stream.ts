@@ -24,6 +24,7 @@ const sdk = lazy(() => import('@aws-sdk/client-firehose'));
 export const firehoseStream: AwsKind = {
   name: KIND,
   cloud: 'aws',
+  listsLateTags: true,
   attributes: ['id', 'name', 'arn'],
   defaultAttribute: 'arn',
   examples: ['arn:aws:firehose:us-east-1:111111111111:deliverystream/logs'],

@@ -21,6 +21,7 @@ const sdk = lazy(() => import('@aws-sdk/client-kinesis'));
 export const kinesisStream: AwsKind = {
   name: KIND,
   cloud: 'aws',
+  listsLateTags: true,
   attributes: ['id', 'name', 'arn'],
   defaultAttribute: 'arn',
   examples: ['arn:aws:kinesis:us-east-1:111111111111:stream/logs'],

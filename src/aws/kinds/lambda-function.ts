@@ -23,6 +23,7 @@ export const lambdaSdk = lazy(() => import('@aws-sdk/client-lambda'));
 export const lambdaFunction: AwsKind = {
   name: KIND,
   cloud: 'aws',
+  listsLateTags: true,
   attributes: ['id', 'name', 'arn'],
   defaultAttribute: 'arn',
   examples: ['arn:aws:lambda:us-east-1:111111111111:function:ship'],

@@ -12,6 +12,7 @@ const KIND = 'logs-destination';
 export const logsDestination: AwsKind = {
   name: KIND,
   cloud: 'aws',
+  listsLateTags: true,
   readsAnywhere: true,
   attributes: ['id', 'name', 'arn'],
   defaultAttribute: 'arn',

@@ -12,6 +12,7 @@ const KIND = 'logs-log-group';
 export const logsLogGroup: AwsKind = {
   name: KIND,
   cloud: 'aws',
+  listsLateTags: true,
   attributes: ['id', 'name', 'arn'],
   defaultAttribute: 'name',
   examples: [

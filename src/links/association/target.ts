@@ -1,0 +1,92 @@
+import type { Settings, ZoneRule } from '../../model/config.js';
+import type { ResourceRef } from '../../model/resource.js';
+import { verdict, type Verdict } from '../../model/status.js';
+import { providerOf, type Zone } from '../zone-rules.js';
+
+export const VPC_KIND = 'ec2-vpc';
+
+/** Domains are kept in lower case, so a zone's name never looks like this. */
+export const ZONE_ID = /^Z[A-Z0-9]+$/;
+
+/** One VPC in one private hosted zone. */
+export interface AssociationTarget {
+  /** The account that holds the zone. */
+  readonly account: string;
+  readonly zone: string;
+  readonly domain: string;
+  readonly vpc: ResourceRef;
+}
+
+/** `<vpc id>:<region>`. An association is there or not, so this never changes. */
+export type AssociationValue = string;
+
+export interface LiveAssociation {
+  readonly associated: boolean;
+  /** The zone has no other VPC. */
+  readonly last: boolean;
+  /** The zone's account lets the VPC's account make this association. */
+  readonly authorized: boolean;
+}
+
+type VpcName = Pick<ResourceRef, 'id' | 'region'>;
+
+const SPELLINGS =
+  /^(?:association:)?(?:\/?hostedzone\/)?(Z[A-Z0-9]+):(vpc-[0-9a-f]+)(?::([a-z]+(?:-[a-z]+)+-\d+))?$/i;
+
+export function associationValue(vpc: VpcName): AssociationValue {
+  return `${vpc.id}:${vpc.region}`;
+}
+
+export function associationId(zone: string, vpc: VpcName): string {
+  return `association:${zone}:${associationValue(vpc)}`;
+}
+
+/** Without the zone's account, which an event from the VPC's account does not tell. */
+export function associationScope(zone: string): string {
+  return `association:${zone}`;
+}
+
+/** Terraform leaves the region out when it is the provider's; here that means the stack's. */
+export function parseAssociationId(text: string, { home }: Settings): string | undefined {
+  const [, zone, id, region = home.region] = SPELLINGS.exec(text.trim()) ?? [];
+  if (!zone || !id) return undefined;
+  return associationId(zone.toUpperCase(), { id: id.toLowerCase(), region: region.toLowerCase() });
+}
+
+export function associationOf(zone: Zone, vpc: ResourceRef): AssociationTarget {
+  return {
+    account: zone.account,
+    zone: zone.zone,
+    domain: zone.domain,
+    vpc: { kind: VPC_KIND, account: vpc.account, region: vpc.region, id: vpc.id },
+  };
+}
+
+/** The rules that could mean a private Route 53 hosted zone. */
+export function privateZoneRules(settings: Settings): ZoneRule[] {
+  return settings.zones.filter(
+    (rule) => providerOf(rule) === 'route53' && rule.visibility !== 'public',
+  );
+}
+
+export function zoneIn({ account, zone, domain }: AssociationTarget): Zone {
+  return { provider: 'route53', account, zone, domain, visibility: 'private' };
+}
+
+export function admits({ associate }: ZoneRule, vpc: ResourceRef): boolean {
+  return associate.includes(vpc.account) || associate.includes(vpc.id);
+}
+
+export function notAdmitted(zone: string, vpc: ResourceRef): Verdict {
+  return verdict(
+    'AssociationNotAllowed',
+    `The config does not let ${vpc.id} be associated with ${zone}. Add "${vpc.account}" or ${vpc.id} to \`associate\` in that zone's entry under \`zones\`.`,
+  );
+}
+
+export function notPrivate(zone: Zone): Verdict {
+  return verdict(
+    'UnsupportedTarget',
+    `${zone.domain} (${zone.zone}) is a public zone. Only a private zone can have VPCs.`,
+  );
+}

@@ -1,0 +1,123 @@
+import { z } from 'zod';
+import type { Expansion, Form } from '../../engine/link-type.js';
+import { watchedAccounts, watchedRegions, type Settings } from '../../model/config.js';
+import { resourceKey, type ResourceRef } from '../../model/resource.js';
+import { isVerdict, verdict, type Verdict } from '../../model/status.js';
+import { listSome } from '../../model/suggest.js';
+import { ZONE_KINDS, zoneOf } from '../zone-rules.js';
+import {
+  associationOf,
+  associationValue,
+  notPrivate,
+  privateZoneRules,
+  VPC_KIND,
+  type AssociationTarget,
+  type AssociationValue,
+} from './target.js';
+
+/** A VPC as it was typed: only its ARN tells its account. */
+interface VpcName {
+  readonly id: string;
+  readonly region?: string;
+  readonly account?: string;
+}
+
+const ID = '(?<id>vpc-[0-9a-f]+)';
+const REGION = '(?<region>[a-z]+(?:-[a-z]+)+-\\d+)';
+const SPELLINGS = [
+  new RegExp(`^${ID}(?::${REGION})?$`),
+  new RegExp(`^arn:[a-z-]+:ec2:${REGION}:(?<account>\\d{12}):vpc/${ID}$`),
+];
+
+const vpcName = z.string().transform((word, context): VpcName => {
+  const parts = SPELLINGS.map((form) => form.exec(word.toLowerCase())?.groups).find(Boolean);
+  const { id, region, account } = parts ?? {};
+  if (id) return { id, ...(region && { region }), ...(account && { account }) };
+  context.addIssue('Name a VPC as vpc-0abc, as vpc-0abc:eu-central-1, or by its ARN.');
+  return z.NEVER;
+});
+
+const schema = z.object({ names: z.array(vpcName) });
+
+/** `latebind:vpcs`, on a private zone. Each VPC is the source of its own link. */
+export const vpcsForm: Form<z.output<typeof schema>, AssociationTarget, AssociationValue> = {
+  keyword: 'vpcs',
+  carriers: [ZONE_KINDS.route53],
+  schema,
+  defaultSource: 'names',
+  selectsEvery: true,
+  permitsSources: true,
+  accepts: (kind) => kind.name === VPC_KIND,
+
+  preview({ names }, { settings }) {
+    if (privateZoneRules(settings).every(({ associate }) => associate.length === 0)) {
+      const message = 'No private zone in the config has `associate`. List the VPCs there.';
+      return [verdict('AssociationNotAllowed', message)];
+    }
+    return names.map((name) => unwatched(name, settings) ?? `an association with ${name.id}`);
+  },
+
+  async expand({ names }, context) {
+    const zone = context.carrier && zoneOf(context.carrier);
+    if (!zone) return [];
+    if (zone.visibility === 'public') return [notPrivate(zone)];
+    const named = await Promise.all(names.map((name) => locate(name, context)));
+    const found = [...named, ...context.sources.map(({ ref }) => ref)];
+    const distinct = new Map(
+      found.map((one) => [isVerdict(one) ? one.message : resourceKey(one), one]),
+    );
+    return [...distinct.values()].map((vpc) =>
+      isVerdict(vpc) ? vpc : { target: associationOf(zone, vpc), source: vpc },
+    );
+  },
+
+  desire: (_spec, { target }) => ({ value: associationValue(target.vpc) }),
+};
+
+/** Fills in the account and region that a name leaves out. */
+async function locate(
+  name: VpcName,
+  { bound, lookup, settings }: Expansion<AssociationTarget>,
+): Promise<ResourceRef | Verdict> {
+  const { id, region, account } = name;
+  // A VPC never moves, so one that was found is not looked for again.
+  const known = bound.find(
+    ({ vpc }) =>
+      vpc.id === id &&
+      vpc.region === (region ?? vpc.region) &&
+      vpc.account === (account ?? vpc.account),
+  );
+  if (known) return known.vpc;
+  if (account && region) {
+    return unwatched(name, settings) ?? { kind: VPC_KIND, account, region, id };
+  }
+
+  const accounts = watchedAccounts(settings);
+  const regions = region ? [region] : watchedRegions(settings);
+  const sightings = await Promise.all(
+    accounts.flatMap((account) =>
+      regions.map((region) => lookup.get({ kind: VPC_KIND, account, region, id })),
+    ),
+  );
+  const present = sightings.filter((sighting) => sighting.presence === 'present');
+  if (present.length > 1) {
+    const arns = listSome(present.map(({ resource }) => resource.uri));
+    return verdict('AmbiguousSource', `${id} could mean ${arns}. Write the ARN instead.`);
+  }
+  return (
+    present[0]?.resource.ref ??
+    sightings.find((sighting) => sighting.presence === 'doubtful')?.verdict ??
+    verdict(
+      'SourceNotFound',
+      `There is no ${id} in ${listSome(regions)} of ${listSome(accounts)}. If it is elsewhere, write ${id}:REGION, and add its account to \`accounts\`.`,
+    )
+  );
+}
+
+function unwatched({ id, account }: VpcName, settings: Settings): Verdict | undefined {
+  if (account === undefined || watchedAccounts(settings).includes(account)) return undefined;
+  return verdict(
+    'NotWatched',
+    `${id} is in ${account}, and only a VPC's own account can associate it. Add "${account}" to \`accounts\`.`,
+  );
+}

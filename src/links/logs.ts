@@ -1,0 +1,185 @@
+import { z } from 'zod';
+import type { DesireContext, Form, LinkType } from '../engine/link-type.js';
+import type { Settings } from '../model/config.js';
+import { matchesGlob } from '../model/glob.js';
+import type { Place } from '../model/resource.js';
+import { isVerdict, verdict, type Verdict } from '../model/status.js';
+import { quote, suggest } from '../model/suggest.js';
+
+/** One subscription filter of one log group. */
+export interface LogsTarget extends Place {
+  readonly group: string;
+  readonly filter: string;
+}
+
+export interface Subscription {
+  readonly destination: string;
+  readonly pattern: string;
+  /** Settings that are not at their defaults, in words. latebind never writes one. */
+  readonly altered?: readonly string[];
+}
+
+export interface LiveSubscription {
+  readonly filter?: Subscription;
+  /** The filter's function does not let CloudWatch Logs invoke it. */
+  readonly lacksPermission?: boolean;
+  /** Functions that the filter no longer names, but that keep the permission made for it. */
+  readonly strayPermissions?: readonly string[];
+}
+
+const LOG_GROUP = 'logs-log-group';
+const LOGICAL_DESTINATION = 'logs-destination';
+const DESTINATIONS = ['kinesis-stream', 'firehose-stream', 'lambda-function', LOGICAL_DESTINATION];
+const SERVICES = ['kinesis', 'firehose', 'lambda', 'logs'] as const;
+
+type Service = (typeof SERVICES)[number];
+
+const ACCOUNT_ID = /^\d{12}$/;
+
+const schema = z.object({
+  names: z.array(z.never('Name the destination with from=ARN, or select it with where:KEY=VALUE.')),
+  pattern: z.string().optional(),
+  name: z
+    .string()
+    .regex(/^[^:*]{1,512}$/, "A filter's name has 1 to 512 characters, and neither : nor *.")
+    .optional(),
+});
+
+type Spec = z.output<typeof schema>;
+
+const form: Form<Spec, LogsTarget, Subscription> = {
+  keyword: 'logs',
+  carriers: [LOG_GROUP],
+  schema,
+  defaultSource: 'none',
+  accepts: (kind) => DESTINATIONS.includes(kind.name),
+
+  adviseOn: (reference) =>
+    /^(arn:[^:]*:(es|aoss):|opensearch)/i.test(reference)
+      ? 'CloudWatch Logs cannot deliver to OpenSearch directly. Put a Firehose stream in front of it, and name that stream.'
+      : undefined,
+
+  preview(spec, { settings, slot }) {
+    if (settings.logs.destinations.length === 0) return [noDestinations('any account')];
+    const pattern = patternOf(spec, settings);
+    return [isVerdict(pattern) ? pattern : `the subscription filter ${filterName(spec, slot)}`];
+  },
+
+  expand(spec, { carrier, settings, slot }) {
+    if (!carrier) return Promise.resolve([]);
+    if (carrier.unusable) return Promise.resolve([verdict('UnsupportedTarget', carrier.unusable)]);
+    const { account, region, id: group } = carrier.ref;
+    const target = { account, region, group, filter: filterName(spec, slot) };
+    const pattern = patternOf(spec, settings);
+    return Promise.resolve([isVerdict(pattern) ? { target, blocked: pattern } : { target }]);
+  },
+
+  desire(spec, context) {
+    const pattern = patternOf(spec, context.settings);
+    if (isVerdict(pattern)) return { verdict: pattern };
+    const obstacle = whyUndeliverable(context);
+    if (obstacle) return { verdict: obstacle };
+    return { value: { destination: context.source.uri, pattern } };
+  },
+};
+
+/** A subscription filter from a log group to a stream, a function or a logical destination. */
+export const logs: LinkType<LogsTarget, Subscription, LiveSubscription> = {
+  name: 'logs',
+  forms: [form],
+  contestedRemedy:
+    'Remove the filter of this name from the other tool, or give this one another with `name=`.',
+
+  id: logsId,
+  scope: logsScope,
+  container: ({ account, region, group }) => ({ kind: LOG_GROUP, account, region, id: group }),
+
+  permit({ account }, settings, value) {
+    if (!value && destinationsFrom(account, settings).length === 0) return noDestinations(account);
+    if (!value || isAllowedDestination(value.destination, settings)) return settings.mode;
+    return verdict(
+      'DestinationNotAllowed',
+      `The config does not let logs go to ${value.destination}. Add it to \`logs.destinations\`.`,
+    );
+  },
+
+  inspect: (live) => ({
+    current: live?.filter,
+    unfinished: live?.lacksPermission === true || (live?.strayPermissions ?? []).length > 0,
+  }),
+
+  same: (a, b) => a.destination === b.destination && a.pattern === b.pattern,
+
+  describe: ({ destination, pattern, altered = [] }) =>
+    [destination, ...(pattern ? [`pattern=${quote(pattern)}`] : []), ...altered].join(' '),
+};
+
+export function logsScope({ account, region, group }: Omit<LogsTarget, 'filter'>): string {
+  return `logs:${account}:${region}:${group}`;
+}
+
+export function logsId(target: LogsTarget): string {
+  return `${logsScope(target)}:${target.filter}`;
+}
+
+export function isAllowedDestination(arn: string, settings: Settings): boolean {
+  return settings.logs.destinations.some((pattern) => matchesGlob(pattern, arn));
+}
+
+/**
+ * The allowed destinations that an account's log groups can reach, as one ARN pattern each.
+ * A stack that is synthesized for no particular account gives a token, which may be any.
+ */
+export function destinationsFrom(account: string, settings: Settings, only?: Service): string[] {
+  return settings.logs.destinations.flatMap((pattern) => {
+    const [, partition, services = '', region, accounts = '', ...resource] = pattern.split(':');
+    return SERVICES.filter((service) => service === (only ?? service))
+      .filter((service) => matchesGlob(services, service))
+      .filter(
+        (service) =>
+          service === 'logs' || !ACCOUNT_ID.test(account) || matchesGlob(accounts, account),
+      )
+      .map((service) => {
+        const owner = service === 'logs' || ACCOUNT_ID.test(accounts) ? accounts : account;
+        return ['arn', partition, service, region, owner, ...resource].join(':');
+      });
+  });
+}
+
+function noDestinations(from: string): Verdict {
+  return verdict(
+    'DestinationNotAllowed',
+    `The config allows no destination for the logs of ${from}. List one under \`logs.destinations\`.`,
+  );
+}
+
+function filterName({ name }: Spec, slot: string | undefined): string {
+  return name ?? (slot ? `latebind-${slot}` : 'latebind');
+}
+
+function patternOf({ pattern: name }: Spec, settings: Settings): string | Verdict {
+  if (name === undefined) return '';
+  const patterns = Object.entries(settings.logs.patterns);
+  const found =
+    patterns.find(([key]) => key === name) ??
+    patterns.find(([key]) => key.toLowerCase() === name.toLowerCase());
+  if (found) return found[1].trim();
+  const known = patterns.map(([key]) => key);
+  const advice = known.length > 0 ? suggest(name, known) : 'Add it there.';
+  return verdict('InvalidOption', `${quote(name)} is not in \`logs.patterns\`. ${advice}`);
+}
+
+function whyUndeliverable({ target, source }: DesireContext<LogsTarget>): Verdict | undefined {
+  const { kind, account, region } = source.ref;
+  if (region !== target.region || (account !== target.account && kind !== LOGICAL_DESTINATION)) {
+    return verdict(
+      'UnsupportedTarget',
+      `CloudWatch Logs cannot deliver from ${target.region} of ${target.account} to ${source.uri}. Use a stream or function in that account and region, or a logical destination in ${target.region}, which may lead anywhere.`,
+    );
+  }
+  if (source.logsTo !== target.group) return undefined;
+  return verdict(
+    'SubscriptionLoop',
+    `${source.uri} writes its own logs to ${target.group}, so each delivery would cause another. Choose another destination, or let it log elsewhere.`,
+  );
+}
