@@ -3,7 +3,6 @@ import type { Draft, Expansion, Form, LinkType } from '../../engine/link-type.js
 import { parseBucketName } from '../../model/google-name.js';
 import { EVERYWHERE } from '../../model/resource.js';
 import { verdict, type Verdict } from '../../model/status.js';
-import { quote } from '../../model/suggest.js';
 import { permitIn } from './targets.js';
 
 export interface MemberTarget {
@@ -44,19 +43,20 @@ function bucketIn(text: string): string | undefined {
 const ROLE = /^((projects|organizations)\/[a-z0-9.:-]+\/)?roles\/[\w.]+$/;
 const ID =
   /^bucket-member:(?<bucket>(gs:)?[^:]+):(?<role>.*roles\/[^:]+):(serviceAccount:)?(?<email>[^:]+@.+)$/;
+const BUCKET_HELP = "Give a bucket's name, such as my-bucket.";
 const ROLE_HELP = "Give a role's full name, such as role=roles/storage.objectViewer.";
 const NO_GCP = verdict('NotWatched', "Add the bucket's project to gcp.projects.");
 
 const bucketName = z.string().transform((text, context) => {
   const bucket = bucketIn(text);
-  if (!bucket) context.addIssue(`${quote(text)} is not a bucket's name, such as my-bucket.`);
+  if (!bucket) context.addIssue(BUCKET_HELP);
   return bucket ?? z.NEVER;
 });
 
 const schema = z.object({
   names: z
     .array(bucketName)
-    .min(1, "Give a bucket's name.")
+    .min(1, BUCKET_HELP)
     .transform((names) => [...new Set(names)]),
   role: z.string(ROLE_HELP).regex(ROLE, ROLE_HELP),
 });

@@ -9,7 +9,6 @@ import {
   type GoogleName,
 } from '../../model/google-name.js';
 import { isVerdict, verdict, type Verdict } from '../../model/status.js';
-import { quote } from '../../model/suggest.js';
 
 /** A Google resource that is written to. In a link, `project` is always the ID. */
 export type GoogleTarget = Omit<GoogleName, 'service'>;
@@ -19,7 +18,7 @@ export interface TargetType extends GoogleCollection {
   readonly linkType: string;
   /** What the last part of the name must look like. */
   readonly pattern: RegExp;
-  /** Ends the sentence "X is not …". */
+  /** Ends the sentence "Give …". */
   readonly expected: string;
 }
 
@@ -44,7 +43,7 @@ export function parseTargetId(type: TargetType, text: string): string | undefine
 export function targetNames(type: TargetType): z.ZodType<GoogleTarget[], string[]> {
   const name = z.string().transform((text, context) => {
     const target = parseTarget(type, text);
-    if (!target) context.addIssue(`${quote(text)} is not ${type.expected}.`);
+    if (!target) context.addIssue(`Give ${type.expected}.`);
     return target ?? z.NEVER;
   });
   return z.array(name).min(1, `Give ${type.expected}.`);
