@@ -2,7 +2,7 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
-const runtime = ['runtime', 'registry', 'topology', 'event-rules'];
+const runtime = ['runtime', 'registry', 'topology', 'event-rules', 'config-check', 'config-file'];
 
 // Imports run down this list only. Names in one row may not import each other's folders.
 const layers = [

@@ -22,14 +22,23 @@ export interface LinkType<Target = unknown, Value = unknown, Live = unknown> {
   id(target: Target): string;
   /** `<writer's name>:<anything>`. Links that share a scope are never written concurrently. */
   scope(target: Target): string;
+  /** The order in which a scope lists its links, so that a slice of a backlog reads few pages. */
+  order?(target: Target): string;
+  /** The resource that the link lives in, such as its zone. When that is gone, so is the claim. */
+  container?(target: Target): ResourceRef;
   /** The canonical ID for another spelling that a user may type, if it is of this type. */
   parseId?(text: string, settings: Settings): string | undefined;
 
   /**
-   * What today's config allows for this link, whoever claims it. Asked again before each write,
-   * with the value to be written; a withdrawal has none.
+   * What today's config allows for this link. Asked again before each write, with the value to be
+   * written (a withdrawal has none) and the account or project that claims it (the config has none).
    */
-  permit(target: Target, settings: Settings, value?: Value): 'write' | 'observe' | Verdict;
+  permit(
+    target: Target,
+    settings: Settings,
+    value?: Value,
+    claimant?: string,
+  ): 'write' | 'observe' | Verdict;
   inspect(live: Live | undefined, context: InspectionContext<Target, Value>): Inspection<Value>;
   /** Whether two values mean the same, apart from settings such as a TTL. Default: equality. */
   same?(a: Value, b: Value): boolean;
@@ -44,11 +53,15 @@ export interface InspectionContext<Target, Value> {
   readonly desired: Value | undefined;
   /** What latebind wrote, or set out to write. Empty when the link is not its own. */
   readonly written: readonly Value[];
+  /** latebind created it, or set out to. False if it is foreign or adopted. */
+  readonly created: boolean;
 }
 
 export interface Inspection<Value> {
   /** The part of what is there that is this link; undefined if the link is absent. */
   readonly current: Value | undefined;
+  /** Where `current` is only partly as latebind wrote it: the part that a withdrawal deletes. */
+  readonly remains?: Value;
   /** Why `desired` cannot be written, even over a link that latebind owns. */
   readonly obstacle?: Verdict;
   /** Why `current` cannot be deleted. It is kept, and this is reported. */
@@ -74,6 +87,8 @@ export interface Form<Spec = unknown, Target = unknown, Value = unknown> {
   readonly defaultSource: 'carrier' | 'names' | 'none';
   /** A selector means every match, rather than exactly one. */
   readonly selectsEvery?: boolean;
+  /** `permit` decides which accounts' sources it may use, so `shared` does not apply. */
+  readonly permitsSources?: boolean;
 
   accepts(kind: Kind): boolean;
   /** More help for a `from=` that is refused, such as what to use instead. */

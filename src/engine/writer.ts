@@ -6,7 +6,7 @@ export interface Writer<Target = unknown, Value = unknown, Live = unknown> {
    * What is there now, by link ID. A link with nothing there has no entry, also when the scope
    * itself is confirmed not to exist. Any doubt throws.
    */
-  read(links: readonly Link<Target>[]): Promise<Map<string, Live>>;
+  read(links: readonly Link<Target, Value>[]): Promise<Map<string, Live>>;
   /**
    * Makes the changes, in their order where it can, and gives one outcome each, by link ID.
    * It starts no call after `deadline` (epoch milliseconds). If it throws, all count as `unknown`.
@@ -18,13 +18,18 @@ export interface Writer<Target = unknown, Value = unknown, Live = unknown> {
 }
 
 /** The links of one call all share a scope, and there is at least one. */
-export interface Link<Target = unknown> {
+export interface Link<Target = unknown, Value = unknown> {
   readonly id: string;
   readonly target: Target;
+  /** What latebind wrote or set out to write before, for a writer that leaves traces elsewhere. */
+  readonly written?: readonly Value[];
 }
 
 /** Creates without `from`, deletes without `to`. Where they are equal, it finishes a write. */
-export interface Change<Target = unknown, Value = unknown, Live = unknown> extends Link<Target> {
+export interface Change<Target = unknown, Value = unknown, Live = unknown> extends Link<
+  Target,
+  Value
+> {
   /** What `read` gave: the write compares against it. */
   readonly live: Live | undefined;
   readonly from: Value | undefined;

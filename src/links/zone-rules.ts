@@ -1,6 +1,6 @@
 import { zoneOwner, type Settings, type ZoneRule } from '../model/config.js';
 import { canonicalName, isWithin } from '../model/dns-name.js';
-import type { Resource, Visibility } from '../model/resource.js';
+import { GLOBAL, type Resource, type ResourceRef, type Visibility } from '../model/resource.js';
 
 /** What the config's rules need to know of a zone. */
 export interface Zone {
@@ -16,6 +16,10 @@ export const ZONE_KINDS = { route53: 'route53-zone', clouddns: 'gcp-dns-zone' } 
 export function zoneOf({ ref, zone }: Resource): Zone | undefined {
   const provider = ref.kind === ZONE_KINDS.route53 ? 'route53' : 'clouddns';
   return zone && { provider, account: ref.account, zone: ref.id, ...zone };
+}
+
+export function zoneRef({ provider, account, zone }: Zone): ResourceRef {
+  return { kind: ZONE_KINDS[provider], account, region: GLOBAL, id: zone };
 }
 
 export function providerOf(rule: ZoneRule): Zone['provider'] {

@@ -19,10 +19,16 @@ export interface Kind {
   readonly defaultAttribute: Attribute;
   /** Its public address returns to a shared pool, so its absence is confirmed sooner. */
   readonly pooledAddress?: boolean;
+  /** Its listing takes tags from an index that lags, so a difference is checked by a read. */
+  readonly listsLateTags?: boolean;
+  /** `read` also answers for accounts that are not watched. */
+  readonly readsAnywhere?: boolean;
   /** The spellings of a reference to one such resource, for the docs. `parse` accepts each. */
   readonly examples: readonly string[];
   /** The resource that an ARN, self-link, relative name or e-mail names, if of this kind. */
   parse(reference: string, settings: Settings): ResourceRef | undefined;
+  /** The name or ID in a reference that does not say where the resource is, so it is searched. */
+  nameIn?(reference: string): string | undefined;
 }
 
 const CONFIRM_MS = 120_000;

@@ -34,7 +34,6 @@ export const REASONS = {
 
   HeldByAnother: 'Standby',
   PassedOver: 'Standby',
-  Released: 'Standby',
 
   Paused: 'Paused',
 

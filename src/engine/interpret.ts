@@ -1,0 +1,206 @@
+import { z } from 'zod';
+import type { Settings } from '../model/config.js';
+import type { Declaration } from '../model/declarations.js';
+import type { Kind } from '../model/kind.js';
+import { flag, oneOf, wholeNumber } from '../model/options.js';
+import { ATTRIBUTES, type Attribute } from '../model/resource.js';
+import { isVerdict, verdict, type Verdict } from '../model/status.js';
+import { quote, suggest } from '../model/suggest.js';
+import { parseWords, wordsFromMap, type Words } from '../model/words.js';
+import { formFor, kindNamed, type Catalog } from './catalog.js';
+import type { Form } from './link-type.js';
+import { parseReference, wrongKind, type Selection } from './reference.js';
+
+/** A valid declaration, understood. Claims store it, so that it outlives an invalid edit. */
+export interface Meaning {
+  readonly keyword: string;
+  readonly slot?: string;
+  /** The output of the form's schema. */
+  readonly spec: unknown;
+  readonly selection?: Selection;
+  readonly use?: Attribute;
+  readonly mode?: 'observe' | 'pause';
+  readonly retain?: boolean;
+  readonly adopt?: boolean;
+  readonly priority: number;
+}
+
+export interface Vocabulary {
+  readonly catalog: Catalog;
+  readonly settings: Settings;
+}
+
+export interface DeclarationContext extends Vocabulary {
+  readonly origin: 'tag' | 'config' | 'stack';
+  /** The kind of the resource that carries it, or that `on` names. */
+  readonly carrier: Kind | undefined;
+}
+
+const lowerCase = z.string().toLowerCase().optional();
+
+const selectionOptions = z.object({
+  from: z.string().optional(),
+  kind: lowerCase,
+  account: z
+    .string()
+    .regex(/^\d{12}$/, 'Use an account ID of 12 digits.')
+    .optional(),
+  project: lowerCase,
+  region: lowerCase,
+  network: lowerCase,
+});
+
+const commonOptions = z.object({
+  use: oneOf(ATTRIBUTES).optional(),
+  mode: oneOf(['write', 'observe', 'pause'])
+    .transform((mode) => (mode === 'write' ? undefined : mode))
+    .optional(),
+  retain: flag.optional(),
+  adopt: flag.optional(),
+  priority: wholeNumber(-1_000_000, 1_000_000).default(0),
+});
+
+const SELECTION_OPTIONS = Object.keys(selectionOptions.shape);
+const SHARED_OPTIONS = [...SELECTION_OPTIONS, ...Object.keys(commonOptions.shape)];
+
+/** Everything that can be said of a declaration without reading a cloud. */
+export function interpret(
+  declaration: Declaration,
+  context: DeclarationContext,
+): Meaning | Verdict {
+  if ('mistyped' in declaration) return declaration.mistyped;
+  const { keyword, slot, value } = declaration;
+  const { form } = formFor(context.catalog, keyword);
+  const ownOptions = Object.keys(form.schema.shape).filter((name) => name !== 'names');
+
+  const words =
+    typeof value === 'string'
+      ? parseWords(value)
+      : wordsFromMap(value, ownOptions.includes('name'));
+  if (isVerdict(words)) return words;
+  const fault =
+    checkCarrier(form, context) ?? unknownOption(words, [...ownOptions, ...SHARED_OPTIONS]);
+  if (fault) return fault;
+
+  const common = commonOptions.safeParse(words.options);
+  if (!common.success) return wordAtFault(common.error, words);
+  if (common.data.adopt && context.origin !== 'config') {
+    const remedy = 'Run `latebind adopt`, or declare it under `links` in the config.';
+    return verdict('AdoptNotAllowed', `Only an operator may use adopt=true. ${remedy}`);
+  }
+
+  const own = Object.entries(words.options).filter(([name]) => ownOptions.includes(name));
+  const spec = form.schema.safeParse({ ...Object.fromEntries(own), names: words.names });
+  if (!spec.success) return wordAtFault(spec.error, words);
+
+  const selection = selectionOf(words, (kind) => form.accepts(kind), context);
+  if (isVerdict(selection)) {
+    const advice = form.adviseOn?.(words.options.from ?? words.options.kind ?? '');
+    return advice ? { ...selection, message: `${advice} ${selection.message}` } : selection;
+  }
+  return (
+    (selection ? undefined : checkDefaultSource(form, words, context)) ?? {
+      keyword,
+      slot,
+      spec: spec.data,
+      selection,
+      ...common.data,
+    }
+  );
+}
+
+/** A reference or selector on its own, as `latebind resolve` and stacks give it. */
+export function interpretReference(text: string, vocabulary: Vocabulary): Selection | Verdict {
+  const typed = parseWords(text);
+  if (isVerdict(typed)) return typed;
+  const [name, ...more] = typed.names;
+  const words = name ? { ...typed, options: { ...typed.options, from: name } } : typed;
+  const selection =
+    unknownOption(words, SELECTION_OPTIONS) ?? selectionOf(words, () => true, vocabulary);
+  if (selection && more.length === 0) return selection;
+  return verdict('InvalidReference', `${quote(text)} is not one reference or one where: selector.`);
+}
+
+function selectionOf(
+  words: Words,
+  fits: (kind: Kind) => boolean,
+  { catalog, settings }: Vocabulary,
+): Selection | Verdict | undefined {
+  const parsed = selectionOptions.safeParse(words.options);
+  if (!parsed.success) return wordAtFault(parsed.error, words);
+  const { from, kind, ...place } = parsed.data;
+  const conditions = Object.entries(words.where).map(([key, value]) => `where:${key}=${value}`);
+  const narrowing = Object.keys(parsed.data).find((name) => name !== 'from');
+
+  if (from && conditions.length > 0) {
+    return verdict('InvalidOption', 'from= and where: both name the source. Keep one of them.');
+  }
+  if (conditions.length > 0) {
+    const kinds = kind?.split('+');
+    const known = catalog.kinds.map(({ name }) => name);
+    for (const name of kinds ?? []) {
+      if (!known.includes(name)) {
+        return verdict('InvalidOption', `There is no kind ${quote(name)}. ${suggest(name, known)}`);
+      }
+      const named = kindNamed(catalog, name);
+      if (!fits(named)) return wrongKind(`kind=${name}`, fits, catalog, named);
+    }
+    return { text: conditions.join(' '), kinds, tags: words.where, ...place };
+  }
+
+  const reference = from === undefined ? undefined : parseReference(from, fits, catalog, settings);
+  if (isVerdict(reference) || !narrowing) return reference;
+  if (reference && !('refs' in reference) && !kind) return { ...reference, ...place };
+  const message = `${narrowing}= only narrows where: or from=<kind>/<name>. Remove it.`;
+  return verdict('InvalidOption', message);
+}
+
+function checkCarrier(form: Form, { origin, carrier }: DeclarationContext): Verdict | undefined {
+  const { keyword, carriers } = form;
+  if (carriers === 'any') return undefined;
+  if (carriers === 'none') {
+    if (origin === 'config' && !carrier) return undefined;
+    const message = `${keyword} is declared only under \`links\` in the config, without \`on\`.`;
+    return verdict('WrongCarrier', message);
+  }
+  if (carrier && carriers.includes(carrier.name)) return undefined;
+  const remedy = origin === 'tag' ? 'Tag that instead.' : 'Name it with `on`.';
+  return verdict('WrongCarrier', `${keyword} belongs on: ${carriers.join(', ')}. ${remedy}`);
+}
+
+function checkDefaultSource(
+  form: Form,
+  words: Words,
+  context: DeclarationContext,
+): Verdict | undefined {
+  const { carrier, catalog } = context;
+  if (form.defaultSource === 'names' && words.names.length > 0) return undefined;
+  if (form.defaultSource !== 'carrier' || !carrier) {
+    return verdict('MissingSource', `${form.keyword} needs a source here. Add from= or where:.`);
+  }
+  if (form.accepts(carrier)) return undefined;
+  const fitting = catalog.kinds.filter((kind) => form.accepts(kind)).map(({ name }) => name);
+  const message = `The kind ${carrier.name} has no value for ${form.keyword}. Add from= or where:, with one of: ${fitting.join(', ')}.`;
+  return verdict('WrongKind', message);
+}
+
+function unknownOption({ options }: Words, known: readonly string[]): Verdict | undefined {
+  const name = Object.keys(options).find((option) => !known.includes(option));
+  if (name === undefined) return undefined;
+  // `were:app=x` and `where=app=x` are slips for a selector, not for an option.
+  const selects = name.includes(':') || name === 'where';
+  const remedy = selects ? 'A selector is written where:KEY=VALUE.' : suggest(name, known);
+  return verdict('UnknownOption', `There is no option ${quote(name)}. ${remedy}`);
+}
+
+function wordAtFault(error: z.ZodError, { names, options }: Words): Verdict {
+  const { path, message } = error.issues[0] ?? { path: [], message: error.message };
+  const [field = '', index] = path.map(String);
+  if (field === 'names') {
+    const name = names[Number(index)];
+    return verdict('InvalidName', name === undefined ? message : `${quote(name)}: ${message}`);
+  }
+  const value = options[field];
+  const word = value === undefined ? '' : `${quote(`${field}=${value}`)}: `;
+  return verdict('InvalidOption', word + message);
+}

@@ -1,0 +1,66 @@
+import type { Inspection, InspectionContext } from '../../engine/link-type.js';
+import { verdict } from '../../model/status.js';
+import type { DnsTarget, DnsValue, LiveSet, RecordSet } from './records.js';
+
+const ADDRESS_TYPES = ['A', 'AAAA', 'CNAME'];
+
+export function inspectName(
+  live: readonly LiveSet[] = [],
+  { target, desired, written }: InspectionContext<DnsTarget, DnsValue>,
+): Inspection<DnsValue> {
+  // Owning a name's A record gives no right to an AAAA record that someone put beside it.
+  const types = written.length > 0 ? written.flat().map(({ type }) => type) : ADDRESS_TYPES;
+  const isOurs = ({ set, routed }: LiveSet): boolean => !routed && types.includes(set.type);
+  const current = byType(live.filter(isOurs).map(({ set }) => set));
+  const remains = current.filter((set) => written.flat().some((ours) => sameSet(ours, set)));
+
+  const blocks = ({ set, routed }: LiveSet): boolean =>
+    set.type === 'CNAME' ||
+    (set.type === 'NS' && target.name !== target.domain) ||
+    (routed && ADDRESS_TYPES.includes(set.type)) ||
+    (desired ?? []).some(({ type }) => type === 'CNAME' || type === set.type);
+  const blocker = desired && live.find((one) => !isOurs(one) && blocks(one));
+  const policy = blocker?.routed ? ' with a routing policy' : '';
+  return {
+    current: current.length > 0 ? current : undefined,
+    remains: remains.length > 0 ? remains : undefined,
+    obstacle:
+      blocker &&
+      verdict(
+        'ForeignValue',
+        `${target.name} has a record of type ${blocker.set.type}${policy} that latebind did not make. Remove it, or choose another name.`,
+      ),
+  };
+}
+
+/** Whether two values answer with the same addresses, whatever their TTL. */
+export function sameRecords(a: DnsValue, b: DnsValue): boolean {
+  return a.length === b.length && a.every((set) => b.some((other) => sameSet(set, other)));
+}
+
+/** All addresses of a pool, with its lowest TTL. */
+export function mergeRecords(values: readonly DnsValue[]): DnsValue {
+  const sets = values.flat().filter((set) => 'values' in set);
+  const ttl = Math.min(...sets.map((set) => set.ttl));
+  return [...new Set(sets.map(({ type }) => type))].sort().map((type) => {
+    const addresses = sets.filter((set) => set.type === type).flatMap((set) => set.values);
+    return { type, ttl, values: [...new Set(addresses)].sort() };
+  });
+}
+
+/** The hosts and addresses that a name answers with. */
+export function describeRecords(value: DnsValue): string {
+  const answers = value.flatMap((set) => ('alias' in set ? set.alias.host : set.values));
+  return [...new Set(answers)].join(' ');
+}
+
+function sameSet(a: RecordSet, b: RecordSet): boolean {
+  // The console and CDK put `dualstack.` before a load balancer's name; both mean the same.
+  const answer = (set: RecordSet): string =>
+    'alias' in set ? `alias ${set.alias.host.replace(/^dualstack\./, '')}` : set.values.join(' ');
+  return a.type === b.type && answer(a) === answer(b);
+}
+
+function byType(sets: RecordSet[]): RecordSet[] {
+  return sets.sort((a, b) => (a.type < b.type ? -1 : 1));
+}

@@ -1,0 +1,61 @@
+import { zoneOwner, type Settings, type ZoneRule } from '../../model/config.js';
+import { isVerdict, verdict, type Verdict } from '../../model/status.js';
+import { listSome } from '../../model/suggest.js';
+import { coveredDomain, modeUnder, ruleMeans } from '../zone-rules.js';
+import type { DnsTarget } from './records.js';
+
+/** The rules with the longest domain that covers a name. */
+export function longestRules(name: string, rules: readonly ZoneRule[]): ZoneRule[] {
+  // A rule that spells its domain out wins over a `*.` rule that covers the same one.
+  const weight = (rule: ZoneRule): number =>
+    (coveredDomain(rule, name)?.length ?? -Infinity) - (rule.domain.startsWith('*.') ? 0.5 : 0);
+  const longest = Math.max(0, ...rules.map(weight));
+  return rules.filter((rule) => weight(rule) === longest);
+}
+
+/** Those of the rules under which the claimant may have the name, or why there is none. */
+export function allowedRules(
+  name: string,
+  rules: readonly ZoneRule[],
+  claimant: string | undefined,
+  settings: Settings,
+): ZoneRule[] | Verdict {
+  if (settings.zones.some(({ protect }) => protect.includes(name))) {
+    return verdict('NameProtected', `${name} is listed under \`protect\`, so it is never touched.`);
+  }
+  const refusals = rules.map((rule) => refusal(name, rule, claimant, settings));
+  const allowed = rules.filter((_, index) => !refusals[index]);
+  if (allowed.length > 0) return allowed;
+  const domains = listSome([...new Set(settings.zones.map(({ domain }) => domain))]) || 'none';
+  const message = `No configured zone fits ${name} (configured: ${domains}). Correct the name, or add its domain to \`zones\`.`;
+  return refusals[0] ?? verdict('NameNotAllowed', message);
+}
+
+export function permitRecord(
+  target: DnsTarget,
+  settings: Settings,
+  claimant: string | undefined,
+): 'write' | 'observe' | Verdict {
+  const { name } = target;
+  const meaning = settings.zones.filter((rule) => ruleMeans(rule, target, settings, name));
+  const rules = allowedRules(name, longestRules(name, meaning), claimant, settings);
+  return isVerdict(rules) ? rules : modeUnder(rules, settings);
+}
+
+function refusal(
+  name: string,
+  rule: ZoneRule,
+  claimant: string | undefined,
+  settings: Settings,
+): Verdict | undefined {
+  if (claimant === undefined) return undefined;
+  if (!(rule.claimants ?? [zoneOwner(rule, settings)]).includes(claimant)) {
+    const message = `${claimant} may not claim names in ${rule.domain}. Add it to that zone's \`claimants\`.`;
+    return verdict('ClaimantNotAllowed', message);
+  }
+  const apex = name === coveredDomain(rule, name) ? 'apex' : undefined;
+  const special = name.startsWith('*.') ? 'wildcard' : apex;
+  if (!special || rule.allow.includes(special)) return undefined;
+  const message = `A tag may not claim the ${special} ${name}. Add \`allow: [${special}]\` to ${rule.domain} in the config.`;
+  return verdict('NameNotAllowed', message);
+}

@@ -1,0 +1,50 @@
+import { distance } from 'fastest-levenshtein';
+import { verdict, type Verdict } from './status.js';
+import { nearest, quote } from './suggest.js';
+
+const NAMESPACE = 'latebind';
+
+export interface DeclarationKey {
+  readonly keyword: string;
+  readonly slot?: string;
+}
+
+/** A key that was meant for latebind but never acts. */
+export interface MistypedKey {
+  readonly verdict: Verdict;
+  readonly meant?: DeclarationKey;
+}
+
+export function keyText({ keyword, slot }: DeclarationKey): string {
+  return [NAMESPACE, keyword, ...(slot ? [slot] : [])].join(':');
+}
+
+/** Undefined for a tag key that has nothing to do with latebind. */
+export function parseKey(
+  key: string,
+  keywords: readonly string[],
+): DeclarationKey | MistypedKey | undefined {
+  const lower = key.trim().toLowerCase();
+  if (distance(lower.slice(0, NAMESPACE.length), NAMESPACE) > 3) return undefined;
+
+  const exact = new RegExp(`^${NAMESPACE}[:-](${keywords.join('|')})(?:[:-]([a-z0-9]+))?$`);
+  const [, keyword, slot] = exact.exec(key) ?? [];
+  if (keyword) return slot ? { keyword, slot } : { keyword };
+
+  const meant = guess(lower, keywords);
+  if (!meant && !/^latebind[:-]/.test(lower)) return undefined;
+  const remedy = meant
+    ? `Did you mean "${keyText(meant)}"? Keys are lower case, and a slot has only letters and digits.`
+    : `Use latebind:<type> or latebind:<type>:<slot>, with one of: ${keywords.join(', ')}.`;
+  return { verdict: verdict('InvalidKey', `The key ${quote(key)} does nothing. ${remedy}`), meant };
+}
+
+function guess(lower: string, keywords: readonly string[]): DeclarationKey | undefined {
+  const [prefix = '', word = '', ...rest] = lower.split(/[^a-z0-9]+/);
+  if (distance(prefix, NAMESPACE) > 2 || word.length < 2) return undefined;
+  const keyword = nearest(word, keywords);
+  // With a slip in the prefix too, it is more likely someone else's tag.
+  if (!keyword || (prefix !== NAMESPACE && keyword !== word)) return undefined;
+  const slot = rest.join('');
+  return slot ? { keyword, slot } : { keyword };
+}

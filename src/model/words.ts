@@ -1,0 +1,98 @@
+import type { LinkEntry } from './config.js';
+import type { Tags } from './resource.js';
+import { verdict, type Verdict } from './status.js';
+import { quote } from './suggest.js';
+
+/** A declaration's value, split but not yet understood. */
+export interface Words {
+  readonly names: readonly string[];
+  /** By their names in lower case. */
+  readonly options: Readonly<Record<string, string>>;
+  readonly where: Tags;
+}
+
+/** A tag holds 256 characters; this bounds `links` entries. */
+export const MAX_DECLARATION_LENGTH = 8192;
+
+type Pair = readonly [name: string, value: string];
+
+const WHERE = /^where:/i;
+
+export function parseWords(text: string): Words | Verdict {
+  if (text.length > MAX_DECLARATION_LENGTH) return tooLong();
+  const tokens = text
+    .replace(/\s+/g, ' ')
+    .replace(/ ?= ?/g, '=')
+    .replace(/(^|[ ,])where ?: ?/gi, '$1where:')
+    .split(' ')
+    .flatMap(splitAtCommas);
+  const pairs = tokens
+    .filter((token) => token.includes('=') || WHERE.test(token))
+    .map((token): Pair => {
+      const [name = '', ...value] = token.split('=');
+      return [name, value.join('=')];
+    });
+  return assemble(
+    tokens.filter((token) => !token.includes('=') && !WHERE.test(token)),
+    pairs,
+  );
+}
+
+/** The map form of a `links` entry. `name` gives the bare words, unless it is an option. */
+export function wordsFromMap(
+  map: Exclude<LinkEntry[string], string>,
+  nameIsOption: boolean,
+): Words | Verdict {
+  if (JSON.stringify(map).length > MAX_DECLARATION_LENGTH) return tooLong();
+  const names: string[] = [];
+  const pairs: Pair[] = [];
+  for (const [written, value] of Object.entries(map)) {
+    const key = written.toLowerCase();
+    if (typeof value === 'object' && !Array.isArray(value)) {
+      if (key !== 'where') return verdict('InvalidOption', `${quote(written)} takes no map.`);
+      pairs.push(...Object.entries(value).map(([tag, is]): Pair => [`where:${tag}`, String(is)]));
+      continue;
+    }
+    const texts = [value].flat().map(String);
+    if (key === 'names' || (key === 'name' && !nameIsOption)) {
+      names.push(...texts.flatMap((text) => text.split(/[\s,]+/)).filter(Boolean));
+    } else {
+      pairs.push([written, texts.join('+')]);
+    }
+  }
+  return assemble(names, pairs);
+}
+
+/** Commas separate words, except within the free text of `format=` and `where:`. */
+function splitAtCommas(token: string): string[] {
+  const start = token.search(/(?<=^|,)(format=|where:)/i);
+  const separated = start < 0 ? token : token.slice(0, start);
+  const free = start < 0 ? [] : token.slice(start).split(/,(?=where:)/i);
+  const trimmed = free.map((word) => (WHERE.test(word) ? word.replace(/,$/, '') : word));
+  return [...separated.split(',').filter(Boolean), ...trimmed];
+}
+
+function assemble(names: readonly string[], pairs: readonly Pair[]): Words | Verdict {
+  const options = new Map<string, string>();
+  const where = new Map<string, string>();
+  for (const [written, value] of pairs) {
+    const selects = WHERE.test(written);
+    const into = selects ? where : options;
+    const name = selects ? written.replace(WHERE, '') : written.toLowerCase();
+    const word = quote(`${written}=${value}`);
+    if (name === '' || value === '') {
+      const shape = selects ? 'where:KEY=VALUE' : 'option=value';
+      return verdict('InvalidOption', `${word} is incomplete. Write ${shape}.`);
+    }
+    if ((into.get(name) ?? value) !== value) {
+      return verdict('InvalidOption', `${word} contradicts an earlier word. Keep one of them.`);
+    }
+    into.set(name, value);
+  }
+  return { names, options: Object.fromEntries(options), where: Object.fromEntries(where) };
+}
+
+function tooLong(): Verdict {
+  const message = `The declaration is longer than ${MAX_DECLARATION_LENGTH} characters. Split it.`;
+  return verdict('InvalidOption', message);
+}
