@@ -16,7 +16,7 @@ export type Send = (request: {
 
 // All Compute clients share one 11 MB API definition, which gax would hash again for each.
 const loadGax = lazy(async () => {
-  const gax = (await import('google-gax')).default;
+  const gax = (await import('google-gax')).default as typeof Gax;
   let definition: Gax.protobuf.Root | undefined;
   class GrpcClient extends gax.fallback.GrpcClient {
     override loadProtoJSON(json: Gax.protobuf.INamespace): Gax.protobuf.Root {

@@ -12,9 +12,9 @@ export interface GcpKind extends Kind {
 
   /**
    * A reference to the resource of one of its events; by default, the entry's `resourceName`.
-   * If `parse` does not take it, the kind is listed.
+   * Without one that `parse` takes, the kind is listed.
    */
-  subject?(entry: AuditEntry): string;
+  subject?(entry: AuditEntry): string | undefined;
   /** Undefined only when the service says that it does not exist. Any doubt throws. */
   read(gcp: GcpAccess, ref: ResourceRef): Promise<Resource | undefined>;
   /** Everything in the place's project, whatever its region. */

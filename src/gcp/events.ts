@@ -1,0 +1,53 @@
+import { z } from 'zod';
+import type { Hint } from '../engine/hint.js';
+import type { Settings } from '../model/config.js';
+import { accountsOf, isWatched } from '../model/kind.js';
+import { EVERYWHERE } from '../model/resource.js';
+import { auditEntrySchema, selects, type AuditEntry } from './audit.js';
+import type { GcpKind } from './kind.js';
+import type { GcpWriter } from './writer.js';
+
+export const GCP_EVENT_SOURCE = 'latebind.gcp';
+export const GCP_DETAIL_TYPE = 'Google Audit Entry';
+
+/** Matches what the push function puts on the default bus. */
+export const GCP_EVENT_PATTERN = { source: [GCP_EVENT_SOURCE], 'detail-type': [GCP_DETAIL_TYPE] };
+
+export interface GcpEventContext {
+  readonly kinds: readonly GcpKind[];
+  readonly writers: readonly GcpWriter[];
+  readonly settings: Settings;
+}
+
+const gcpEvent = z.object({ source: z.literal(GCP_EVENT_SOURCE), detail: auditEntrySchema });
+
+/** The hints in an EventBridge event; none unless the push function put it. */
+export function hintsFromGcpEvent(event: unknown, context: GcpEventContext): Hint[] {
+  const entry = gcpEvent.safeParse(event).data?.detail;
+  return entry ? hintsFromEntry(entry, context) : [];
+}
+
+export function hintsFromEntry(entry: AuditEntry, context: GcpEventContext): Hint[] {
+  const { kinds, writers, settings } = context;
+  const { gcp } = settings;
+  if (!gcp?.projects.includes(entry.project) || entry.actor === gcp.serviceAccount) return [];
+  const concerned = ({ events }: GcpKind | GcpWriter): boolean =>
+    events.some((selector) => selects(selector, entry));
+  const watched = (kind: GcpKind): boolean =>
+    isWatched(kind, settings) && accountsOf(kind, settings).includes(entry.project);
+  return [
+    ...kinds
+      .filter(concerned)
+      .filter(watched)
+      .map((kind) => hintFor(kind, entry, settings)),
+    ...writers.filter(concerned).flatMap((writer) => writer.touched(entry)),
+  ];
+}
+
+function hintFor(kind: GcpKind, entry: AuditEntry, settings: Settings): Hint {
+  const subject = kind.subject ? kind.subject(entry) : entry.resourceName;
+  const ref = subject ? kind.parse(subject, settings) : undefined;
+  const account = entry.project;
+  if (ref) return { type: 'resource', ref: { ...ref, account } };
+  return { type: 'survey', kind: kind.name, place: { account, region: EVERYWHERE } };
+}

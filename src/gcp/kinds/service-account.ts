@@ -1,0 +1,92 @@
+import { z } from 'zod';
+import { isNumericId, parseNameIn } from '../../model/google-name.js';
+import { GLOBAL, type Resource } from '../../model/resource.js';
+import { unlessNotFound } from '../errors.js';
+import type { GcpKind } from '../kind.js';
+import { pages, path } from '../rest.js';
+import { nextPageToken } from './fields.js';
+
+const KIND = 'gcp-service-account';
+const ACCOUNTS = { service: 'iam', collection: 'serviceAccounts', scopes: [undefined] };
+const VERBS = ['Create', 'Delete', 'Undelete', 'Disable', 'Enable'];
+
+/** Where an e-mail holds its project. The project `example.com:acme` is `acme.example.com`. */
+const EMAILS = [
+  /^[a-z0-9-]+@(?<project>[a-z0-9-]+)(?:\.(?<domain>[a-z0-9.-]+))?\.iam\.gserviceaccount\.com$/,
+  /^(?<project>\d+)-compute@developer\.gserviceaccount\.com$/,
+  /^(?<project>[a-z0-9-]+)(?:\.(?<domain>[a-z0-9.-]+))?@appspot\.gserviceaccount\.com$/,
+];
+
+const accountSchema = z.object({
+  email: z.string(),
+  uniqueId: z.string(),
+  disabled: z.boolean().default(false),
+});
+const pageSchema = z.object({ accounts: z.array(accountSchema).default([]), nextPageToken });
+
+export const serviceAccount: GcpKind = {
+  name: KIND,
+  cloud: 'gcp',
+  global: true,
+  attributes: ['id', 'name', 'self-link', 'project', 'email'],
+  defaultAttribute: 'email',
+  examples: [
+    'web@acme.iam.gserviceaccount.com',
+    'serviceAccount:web@acme.iam.gserviceaccount.com',
+    'projects/acme/serviceAccounts/web@acme.iam.gserviceaccount.com',
+    '//iam.googleapis.com/projects/-/serviceAccounts/web@acme.iam.gserviceaccount.com',
+  ],
+  terraform: ['google_service_account'],
+  permissions: ['iam.serviceAccounts.get', 'iam.serviceAccounts.list'],
+  events: [{ service: 'iam', methods: VERBS.map((verb) => `${verb}ServiceAccount`) }],
+  subject: ({ labels }) => labels.email_id,
+
+  parse(reference) {
+    const id = accountIn(reference).toLowerCase();
+    const { project, domain } = EMAILS.map((form) => form.exec(id)?.groups).find(Boolean) ?? {};
+    if (!project) return undefined;
+    return { kind: KIND, account: domain ? `${domain}:${project}` : project, region: GLOBAL, id };
+  },
+
+  nameIn(reference) {
+    const id = accountIn(reference);
+    return id !== reference && isNumericId(id) ? id : undefined;
+  },
+
+  async read(gcp, { account: project, id }) {
+    // Under `projects/-`, a missing account would be a 403.
+    const at = path`/v1/projects/${project}/serviceAccounts/${id}`;
+    const found = await unlessNotFound(
+      gcp.rest({ service: 'iam', project, path: at }, accountSchema),
+    );
+    return found && toResource(found, project);
+  },
+
+  async *list(gcp, { account: project }) {
+    const call = { service: 'iam', project, path: path`/v1/projects/${project}/serviceAccounts` };
+    for await (const page of pages(gcp, { ...call, query: { pageSize: '100' } }, pageSchema)) {
+      yield* page.accounts.map((found) => toResource(found, project));
+    }
+  },
+};
+
+/** The e-mail or unique ID that a reference ends in. */
+function accountIn(reference: string): string {
+  const name = parseNameIn(ACCOUNTS, reference.replace('projects/-/', 'projects/any/'))?.name;
+  return name ?? reference.replace(/^serviceAccount:/, '');
+}
+
+function toResource(found: z.output<typeof accountSchema>, project: string): Resource {
+  const { email, uniqueId: id } = found;
+  const uri = `projects/${project}/serviceAccounts/${email}`;
+  const name = email.replace(/@.*/, '');
+  return {
+    ref: { kind: KIND, account: project, region: GLOBAL, id: email },
+    uri,
+    phase: 'ready',
+    stopped: found.disabled,
+    tags: {},
+    attributes: { id, name, 'self-link': `https://iam.googleapis.com/v1/${uri}`, project, email },
+    immutableId: id,
+  };
+}

@@ -1,0 +1,137 @@
+import { z } from 'zod';
+import { plainHost } from '../../model/dns-name.js';
+import { GLOBAL, type Resource } from '../../model/resource.js';
+import { requireComplete, unlessNotFound } from '../errors.js';
+import type { GcpKind } from '../kind.js';
+import { pages, path } from '../rest.js';
+import { epochMs, labels, lastSegment, nextPageToken } from './fields.js';
+import { namedIn } from './naming.js';
+
+const KIND = 'gcp-sql-instance';
+const PORTS: Record<string, string> = { MYSQL: '3306', POSTGRES: '5432', SQLSERVER: '1433' };
+const PHASES: Record<string, Resource['phase']> = {
+  PENDING_CREATE: 'pending',
+  PENDING_DELETE: 'deleting',
+};
+const VERBS = [
+  'create',
+  'update',
+  'delete',
+  'clone',
+  'failover',
+  'promoteReplica',
+  'restoreBackup',
+];
+
+const instanceSchema = z.object({
+  name: z.string(),
+  state: z.string(),
+  region: z.string().optional(),
+  databaseVersion: z.string().default(''),
+  connectionName: z.string().optional(),
+  selfLink: z.string().optional(),
+  createTime: z.string().optional(),
+  dnsName: z.string().optional(),
+  ipAddresses: z.array(z.object({ type: z.string(), ipAddress: z.string() })).default([]),
+  settings: z.object({
+    userLabels: labels,
+    activationPolicy: z.string().optional(),
+    ipConfiguration: z.object({ privateNetwork: z.string().optional() }).optional(),
+  }),
+});
+
+const pageSchema = z.object({
+  items: z.array(instanceSchema).default([]),
+  warnings: z
+    .array(z.object({ code: z.string(), region: z.string().default('a region') }))
+    .default([]),
+  nextPageToken,
+});
+
+export const sqlInstance: GcpKind = {
+  name: KIND,
+  cloud: 'gcp',
+  attributes: [
+    'id',
+    'name',
+    'self-link',
+    'project',
+    'location',
+    'private-ip',
+    'public-ip',
+    'endpoint',
+    'port',
+  ],
+  defaultAttribute: 'private-ip',
+  pooledAddress: true,
+  examples: [
+    'projects/acme/instances/web',
+    'https://sqladmin.googleapis.com/sql/v1beta4/projects/acme/instances/web',
+    '//cloudsql.googleapis.com/projects/acme/instances/web',
+  ],
+  terraform: ['google_sql_database_instance'],
+  permissions: ['cloudsql.instances.get', 'cloudsql.instances.list'],
+  events: [
+    { service: 'cloudsql', methods: VERBS.map((verb) => `cloudsql.instances.${verb}`), slow: true },
+  ],
+  ...namedIn(KIND, { service: 'cloudsql', collection: 'instances', scopes: [undefined] }),
+
+  subject({ project, method, resourceName }) {
+    // The entry of a clone names the original.
+    if (method.endsWith('.clone')) return undefined;
+    return resourceName.startsWith('instances/')
+      ? `projects/${project}/${resourceName}`
+      : resourceName;
+  },
+
+  async read(gcp, { account: project, id }) {
+    const call = {
+      service: 'sqladmin',
+      project,
+      path: path`/v1/projects/${project}/instances/${id}`,
+    };
+    const found = await unlessNotFound(gcp.rest(call, instanceSchema));
+    return found && toResource(found, project);
+  },
+
+  async *list(gcp, { account: project }) {
+    const call = { service: 'sqladmin', project, path: path`/v1/projects/${project}/instances` };
+    for await (const { items, warnings } of pages(gcp, call, pageSchema)) {
+      requireComplete(
+        warnings.filter(({ code }) => code === 'REGION_UNREACHABLE').map(({ region }) => region),
+      );
+      yield* items.map((found) => toResource(found, project));
+    }
+  },
+};
+
+function toResource(found: z.output<typeof instanceSchema>, project: string): Resource {
+  const { name, settings, ipAddresses, dnsName } = found;
+  const addressOf = (wanted: string): string | undefined =>
+    ipAddresses.find(({ type }) => type === wanted)?.ipAddress;
+  const onlyOutgoing = ipAddresses.length === 1 && addressOf('OUTGOING') && !dnsName;
+  return {
+    // Its name does not hold its region, so its reference cannot.
+    ref: { kind: KIND, account: project, region: GLOBAL, id: name },
+    uri: `projects/${project}/instances/${name}`,
+    phase: PHASES[found.state] ?? 'ready',
+    stopped: settings.activationPolicy === 'NEVER',
+    tags: settings.userLabels,
+    attributes: {
+      id: found.connectionName,
+      name,
+      'self-link': found.selfLink,
+      project,
+      location: found.region,
+      'private-ip': addressOf('PRIVATE'),
+      'public-ip': addressOf('PRIMARY'),
+      endpoint: dnsName && plainHost(dnsName),
+      port: PORTS[found.databaseVersion.replace(/_.*/, '')],
+    },
+    createdAt: epochMs(found.createTime),
+    network: lastSegment(settings.ipConfiguration?.privateNetwork),
+    unusable: onlyOutgoing
+      ? 'Its only address is the outgoing one, which accepts no connections. Give it a public or a private IP.'
+      : undefined,
+  };
+}
