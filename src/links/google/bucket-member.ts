@@ -94,11 +94,6 @@ const form: Form<z.output<typeof schema>, MemberTarget, MemberValue> = {
   // Its ID holds the member, which only the source can give.
   preview: (_, { settings }) => (settings.gcp ? [] : [NO_GCP]),
 
-  adviseOn: (reference) =>
-    reference.startsWith('serviceAccount:')
-      ? 'Give the e-mail alone, without "serviceAccount:".'
-      : undefined,
-
   async expand({ names, role }, context) {
     return (await Promise.all(names.map((bucket) => draftFor(bucket, role, context)))).flat();
   },

@@ -1,0 +1,64 @@
+import { beforeEach, expect, test } from '@jest/globals';
+import { bucketMemberWriter } from '../../../src/gcp/writers/bucket-member.js';
+import { isGoogleWrite, readAndWrite, sandbox, useSandbox, words } from './harness.js';
+
+useSandbox();
+
+const ROLE = 'roles/storage.objectViewer';
+const policies = () => sandbox.gcp.links.bucketPolicies;
+const memberOf = (name: string) => `serviceAccount:${name}@acme.iam.gserviceaccount.com`;
+
+function grant(name: string, role = ROLE) {
+  const member = memberOf(name);
+  return { target: { project: 'acme', bucket: 'assets', role, member }, to: { member } };
+}
+
+beforeEach(() => {
+  sandbox.gcp.buckets.create({ project: 'acme', name: 'assets' });
+  for (const name of ['one', 'two']) sandbox.gcp.serviceAccounts.create({ project: 'acme', name });
+});
+
+test("one write holds all of a bucket's changes", async () => {
+  await readAndWrite(bucketMemberWriter, [grant('one'), grant('two')]);
+
+  expect(policies().members('assets', ROLE)).toEqual([memberOf('one'), memberOf('two')]);
+  expect(sandbox.wire.calls.filter(isGoogleWrite)).toHaveLength(1);
+});
+
+test('a member or role that Google refuses holds up no other', async () => {
+  const steps = [grant('gone'), grant('one'), grant('one', 'roles/dns.admin'), grant('two')];
+
+  const outcomes = await readAndWrite(bucketMemberWriter, steps);
+
+  expect(words(outcomes)).toEqual(['WriteRefused', 'done', 'WriteRefused', 'done']);
+  expect(policies().members('assets', ROLE)).toEqual([memberOf('one'), memberOf('two')]);
+});
+
+test("the etag keeps another writer's change made at the last moment", async () => {
+  sandbox.wire.inject((call) => {
+    if (isGoogleWrite(call)) policies().grant('assets', ROLE, 'user:ada@example.com');
+    return undefined;
+  });
+
+  expect(words(await readAndWrite(bucketMemberWriter, [grant('one')]))).toEqual(['stale']);
+  expect(policies().members('assets', ROLE)).toEqual(['user:ada@example.com']);
+});
+
+test('a member that someone else has just added is not taken for our own', async () => {
+  const between = () => policies().grant('assets', ROLE, memberOf('one'));
+  const outcomes = await readAndWrite(bucketMemberWriter, [grant('one'), grant('two')], {
+    between,
+  });
+  expect(words(outcomes)).toEqual(['stale', 'done']);
+});
+
+test('the 412 of an organisation policy is a refusal, not a race', async () => {
+  policies().forbidden.add(memberOf('one'));
+
+  const outcomes = await readAndWrite(bucketMemberWriter, [grant('one'), grant('two')]);
+
+  expect(outcomes).toMatchObject([
+    { verdict: { reason: 'WriteRefused', message: expect.stringContaining('permitted customer') } },
+    { status: 'done' },
+  ]);
+});
