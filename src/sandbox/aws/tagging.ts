@@ -1,0 +1,89 @@
+import type { ResourceGroupsTaggingAPI } from '@aws-sdk/client-resource-groups-tagging-api';
+import { parse } from '@aws-sdk/util-arn-parser';
+import type { Place, Tags } from '../../model/resource.js';
+import { Store } from '../store.js';
+import { TokenBucket } from '../token-bucket.js';
+import type { AwsCloud } from './cloud.js';
+import { awsError } from './errors.js';
+import type { CallContext } from './service.js';
+
+const CALLS_PER_SECOND = 15;
+const MAX_ARNS = 100;
+
+export interface TaggingFake {
+  /** How far the Tagging API is behind the services. */
+  lagMs: number;
+  /** Notes a resource's whole set of tags. The entry outlives the resource, as in AWS. */
+  record(place: Place, arn: string, tags: Tags): void;
+  /** Emits the `Tag Change on Resource` event for the tags last recorded. */
+  announce(place: Place, arn: string, changedKeys: readonly string[]): void;
+}
+
+export function tagList(tags: Tags): { Key: string; Value: string }[] {
+  return Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
+}
+
+/** The same, as CloudTrail logs it. */
+export function auditedTags(tags: Tags): { key: string; value: string }[] {
+  return Object.entries(tags).map(([key, value]) => ({ key, value }));
+}
+
+export function taggingFake(cloud: AwsCloud): TaggingFake {
+  const { clock } = cloud.world;
+  const index = new Store<{ tags: Tags; version: number }>(clock);
+  const buckets = new Map<string, TokenBucket>();
+
+  const fake: TaggingFake = {
+    lagMs: 0,
+    record(place, arn, tags) {
+      const last = index.get(place, arn);
+      // What was never tagged is unknown to it.
+      if (!last && Object.keys(tags).length === 0) return;
+      index.set(place, arn, { tags, version: (last?.version ?? 0) + 1 });
+    },
+    announce({ account, region }, arn, changedKeys) {
+      const { service, resource } = parse(arn);
+      cloud.world.emit({
+        source: 'aws.tag',
+        'detail-type': 'Tag Change on Resource',
+        account,
+        region,
+        resources: [arn],
+        detail: {
+          'changed-tag-keys': changedKeys,
+          service,
+          'resource-type': resource.split(/[:/]/).find(Boolean),
+          ...index.get({ account, region }, arn),
+        },
+      });
+    },
+  };
+
+  function admit({ account, region }: CallContext): void {
+    const key = `${account}/${region}`;
+    const bucket = buckets.get(key) ?? new TokenBucket(clock, CALLS_PER_SECOND, CALLS_PER_SECOND);
+    buckets.set(key, bucket);
+    if (!bucket.take()) throw awsError('ThrottledException', 'Rate exceeded');
+  }
+
+  cloud.serve<ResourceGroupsTaggingAPI>({
+    sdkId: 'Resource Groups Tagging API',
+    name: 'tag',
+    admit: (_operation, call) => admit(call),
+    operations: {
+      GetResources({ ResourceARNList: arns = [], ...others }, call) {
+        if (arns.length === 0 || arns.length > MAX_ARNS || Object.keys(others).length > 0) {
+          throw awsError('InvalidParameterException', 'Give 1 to 100 ARNs and nothing else.');
+        }
+        const lagging = { ...call, asOf: call.asOf - fake.lagMs };
+        const ResourceTagMappingList = arns.flatMap((ResourceARN) => {
+          const entry = index.get(lagging, ResourceARN);
+          // Its order need not be the owning service's.
+          return entry ? [{ ResourceARN, Tags: tagList(entry.tags).reverse() }] : [];
+        });
+        return { ResourceTagMappingList, PaginationToken: '' };
+      },
+    },
+  });
+  return fake;
+}
