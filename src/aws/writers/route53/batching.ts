@@ -92,7 +92,7 @@ async function attempt(
   } catch (error) {
     const diagnosis = diagnose(error);
     if (diagnosis.type === 'throttled') {
-      pacer.throttled(steps.length);
+      pacer.throttled();
       return 'continue';
     }
     pacer.admitted(steps.length);

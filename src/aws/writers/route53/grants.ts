@@ -6,6 +6,8 @@ import { escapedName, zoneArn } from './names.js';
 const CHANGE = 'route53:ChangeResourceRecordSets';
 const NAMES = `${CHANGE}NormalizedRecordNames`;
 const ANY_ZONE = '*';
+/** A statement has to fit into one managed policy, of 6,144 characters. */
+const MAX_LIST_CHARACTERS = 5000;
 
 export function recordGrants(settings: Settings, account: string): Grant[] {
   const rules = settings.zones.filter(
@@ -13,17 +15,20 @@ export function recordGrants(settings: Settings, account: string): Grant[] {
   );
   if (rules.length === 0) return [];
   const arn = (zone: string): string => zoneArn(settings.home.partition, zone);
-  const read: Grant = {
+  const reading = inParts(zonesOf(rules).map(arn)).map((resources): Grant => ({
     access: 'read',
     actions: ['route53:ListResourceRecordSets'],
-    resources: zonesOf(rules).map(arn),
-  };
+    resources,
+  }));
   const writing = rules.filter((rule) => modeUnder([rule], settings) === 'write');
-  if (writing.length === 0) return [read];
+  if (writing.length === 0) return reading;
+  const protectedNames = settings.zones.flatMap((rule) => rule.protect).map(escapedName);
   return [
-    read,
-    ...zonesOf(writing).map((zone) => allowNames(arn(zone), zone, writing)),
-    ...zonesOf(rules).flatMap((zone) => denyProtected(arn(zone), zone, rules)),
+    ...reading,
+    ...zonesOf(writing).flatMap((zone) =>
+      inParts(namesIn(zone, writing)).map((names) => allow(arn(zone), names)),
+    ),
+    ...inParts(protectedNames).map((names) => deny(arn(ANY_ZONE), names)),
   ];
 }
 
@@ -36,31 +41,42 @@ function zonesOf(rules: readonly ZoneRule[]): string[] {
   return [...new Set(rules.map(zoneOf))];
 }
 
-/** One statement must cover a whole batch, so it has the names of all rules that may mean the zone. */
-function allowNames(arn: string, zone: string, rules: readonly ZoneRule[]): Grant {
-  const names = rules
+/** A batch passes only if one statement covers it all, so rules that may share a zone are joined. */
+function namesIn(zone: string, rules: readonly ZoneRule[]): string[] {
+  // Here `*` is IAM's wildcard, which also matches the `\052` of a wildcard record.
+  return rules
     .filter((rule) => [zone, ANY_ZONE].includes(zoneOf(rule)))
-    // Here `*` is IAM's wildcard, which also matches the `\052` of a wildcard record.
     .flatMap((rule) => [rule.domain, `*.${baseDomain(rule)}`]);
-  return {
-    access: 'write',
-    actions: [CHANGE],
-    resources: [arn],
-    conditions: {
-      'ForAllValues:StringLike': { [NAMES]: [...new Set(names)] },
-      'ForAllValues:StringEquals': {
-        [`${CHANGE}RecordTypes`]: ['A', 'AAAA', 'CNAME'],
-        [`${CHANGE}Actions`]: ['CREATE', 'DELETE'],
-      },
-    },
-  };
 }
 
-function denyProtected(arn: string, zone: string, rules: readonly ZoneRule[]): Grant[] {
-  const names = rules.filter((rule) => zoneOf(rule) === zone).flatMap((rule) => rule.protect);
-  if (names.length === 0) return [];
+function allow(arn: string, names: readonly string[]): Grant {
   const conditions = {
-    'ForAnyValue:StringEquals': { [NAMES]: [...new Set(names)].map(escapedName) },
+    'ForAllValues:StringLike': { [NAMES]: names },
+    'ForAllValues:StringEquals': {
+      [`${CHANGE}RecordTypes`]: ['A', 'AAAA', 'CNAME'],
+      [`${CHANGE}Actions`]: ['CREATE', 'DELETE'],
+    },
   };
-  return [{ access: 'write', effect: 'Deny', actions: [CHANGE], resources: [arn], conditions }];
+  return { access: 'write', actions: [CHANGE], resources: [arn], conditions };
+}
+
+function deny(arn: string, names: readonly string[]): Grant {
+  const conditions = { 'ForAnyValue:StringEquals': { [NAMES]: names } };
+  return { access: 'write', effect: 'Deny', actions: [CHANGE], resources: [arn], conditions };
+}
+
+/** A batch that spans two parts is denied, and then written in halves. */
+function inParts(texts: readonly string[]): string[][] {
+  const parts: string[][] = [];
+  let room = 0;
+  for (const text of new Set(texts)) {
+    const size = JSON.stringify(text).length + 1;
+    if (size > room) {
+      parts.push([]);
+      room = MAX_LIST_CHARACTERS;
+    }
+    parts.at(-1)?.push(text);
+    room -= size;
+  }
+  return parts;
 }

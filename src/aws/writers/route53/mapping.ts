@@ -13,9 +13,6 @@ import { escapedName, plainName } from './names.js';
 export type LiveSets = readonly LiveSet<ResourceRecordSet>[];
 export type RecordChange = Change<DnsTarget, DnsValue, LiveSets>;
 
-/** The console and CDK put this before a load balancer's name. It is the same target. */
-const DUALSTACK = /^dualstack\.(?=.+\.elb\.)/;
-
 export function toLiveSet(raw: ResourceRecordSet): LiveSet<ResourceRecordSet> {
   const routed = raw.SetIdentifier !== undefined || raw.TrafficPolicyInstanceId !== undefined;
   return { set: toRecordSet(raw), routed, raw };
@@ -24,7 +21,7 @@ export function toLiveSet(raw: ResourceRecordSet): LiveSet<ResourceRecordSet> {
 function toRecordSet(raw: ResourceRecordSet): RecordSet {
   const { Type: type = '', TTL: ttl = 0, ResourceRecords = [], AliasTarget } = raw;
   if (AliasTarget) {
-    const host = plainName(AliasTarget.DNSName ?? '').replace(DUALSTACK, '');
+    const host = plainName(AliasTarget.DNSName ?? '');
     return { type, alias: { host, zoneId: AliasTarget.HostedZoneId ?? '' } };
   }
   const values = ResourceRecords.map(({ Value = '' }) => {
