@@ -1,0 +1,77 @@
+import { GetHostedZoneCommand, Route53Client } from '@aws-sdk/client-route-53';
+import { afterEach, beforeEach, expect, it } from '@jest/globals';
+import { createAwsAccess } from '../../src/aws/clients.js';
+import { RateLimits } from '../../src/aws/rate-limits.js';
+import { systemClock as clock } from '../../src/engine/ports.js';
+import { GLOBAL } from '../../src/model/resource.js';
+import { awsError } from '../../src/sandbox/aws/errors.js';
+import { Sandbox, SANDBOX_HOME } from '../../src/sandbox/sandbox.js';
+import { WORKERS, type WorkerName } from '../../src/topology.js';
+
+const place = { account: SANDBOX_HOME.account, region: GLOBAL };
+// Sweeps share one message group, so one runs at a time.
+const PROCESSES: WorkerName[] = [
+  ...Array(WORKERS.discover.maxConcurrency).fill('discover'),
+  ...Array(WORKERS.apply.maxConcurrency).fill('apply'),
+  'sweep',
+];
+const peak = (times: number[], windowMs: number) =>
+  Math.max(
+    ...times.map((start) => times.filter((at) => at >= start && at <= start + windowMs).length),
+  );
+
+let sandbox: Sandbox;
+beforeEach(() => void (sandbox = new Sandbox()));
+afterEach(() => sandbox.dispose());
+
+it('keeps all functions together within 50 Route 53 requests in any 10 s, retries included', async () => {
+  sandbox.wire.inject(() => ({ type: 'refuse', error: awsError('Throttling', 'Rate exceeded') }));
+  const calls = PROCESSES.flatMap((worker) => {
+    const client = sandbox.access(worker).client(Route53Client, place);
+    return Array.from({ length: 15 }, () => client.send(new GetHostedZoneCommand({ Id: 'Z1' })));
+  });
+
+  await sandbox.complete(Promise.allSettled(calls));
+
+  expect(sandbox.wire.calls).toHaveLength(3 * calls.length);
+  expect(
+    peak(
+      sandbox.wire.calls.map(({ at }) => at),
+      10_000,
+    ),
+  ).toBe(50);
+});
+
+it.each([
+  ['Resource Groups Tagging API', 'GetResources', PROCESSES, 15],
+  ['CloudWatch Logs', 'PutSubscriptionFilter', PROCESSES.filter((name) => name === 'apply'), 5],
+  ['RDS', 'DescribeDBInstances', PROCESSES, 40],
+])('keeps %s %s within its quota', async (sdkId, operation, processes, perSecond) => {
+  const turns = processes.flatMap((worker) => {
+    const limits = new RateLimits(worker, clock);
+    return Array.from({ length: 30 }, () =>
+      limits.waitForTurn(sdkId, operation, place).then(Date.now),
+    );
+  });
+  expect(peak(await sandbox.complete(Promise.all(turns)), 1000)).toBeLessThanOrEqual(perSecond);
+});
+
+it('keeps one client for each place and number of attempts', () => {
+  const aws = sandbox.access();
+  const client = aws.client(Route53Client, place);
+  expect(aws.client(Route53Client, { ...place, region: 'us-east-1' })).toBe(client);
+  expect(aws.client(Route53Client, { ...place, account: '222222222222' })).not.toBe(client);
+  expect(aws.client(Route53Client, place, { maxAttempts: 1 })).not.toBe(client);
+});
+
+it("uses the partition's own region for global services, and the caller's choice of credentials", async () => {
+  const { config } = createAwsAccess({
+    settings: { ...sandbox.settings, home: { ...SANDBOX_HOME, partition: 'aws-us-gov' } },
+    clock,
+    worker: 'sweep',
+    credentialsFor: (account) => async () => ({ accessKeyId: account, secretAccessKey: 'x' }),
+  }).client(Route53Client, { account: '222222222222', region: GLOBAL });
+
+  expect(await config.region()).toBe('us-gov-west-1');
+  expect(await config.credentials()).toMatchObject({ accessKeyId: '222222222222' });
+});
