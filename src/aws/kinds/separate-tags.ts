@@ -15,10 +15,14 @@ export interface SeparateTags {
 }
 
 /** Reads a resource's tags from its own service, and a listing's from the Tagging API. */
-export function withSeparateTags(service: SeparateTags): Pick<AwsKind, 'read' | 'list'> {
+export function withSeparateTags(
+  service: SeparateTags,
+): Pick<AwsKind, 'read' | 'list' | 'listsLateTags'> {
   const readable = ({ phase, settling }: Untagged): boolean =>
     !service.onlyAtRest || (phase === 'ready' && !settling);
   return {
+    listsLateTags: true,
+
     async read(aws, ref) {
       const resource = await service.describe(aws, ref);
       if (!resource) return undefined;

@@ -81,7 +81,7 @@ export function ec2InstancesFake(cloud: AwsCloud): Ec2InstancesFake {
     },
   });
 
-  const elasticIps: Ec2InstancesFake['elasticIps'] = new Fleet(cloud, {
+  const elasticIps = new Fleet<{ readonly publicIp: string }>(cloud, {
     kind: 'ec2-elastic-ip',
     service: 'ec2',
     createMs: 0,

@@ -46,7 +46,7 @@ export function instanceFleet(cloud: AwsCloud): DatabaseFleet {
     dBInstanceIdentifier: name,
     dBInstanceArn: arn,
   });
-  const fleet: DatabaseFleet = new Fleet(cloud, {
+  const fleet: DatabaseFleet = new Fleet<Database, DatabaseOptions>(cloud, {
     kind: 'rds-instance',
     service: 'rds',
     createMs: 6 * MINUTE,
@@ -77,7 +77,7 @@ export function clusterFleet(cloud: AwsCloud, kind: string, usualEngine: string)
     dBClusterIdentifier: name,
     dBClusterArn: arn,
   });
-  const fleet: DatabaseFleet = new Fleet(cloud, {
+  const fleet: DatabaseFleet = new Fleet<Database, DatabaseOptions>(cloud, {
     kind,
     service: 'rds',
     createMs: 2 * MINUTE,
