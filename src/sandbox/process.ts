@@ -5,16 +5,13 @@ export class Process implements Caller {
   readonly function: string;
   invocation = 0;
   alive = true;
+  onCrash: (() => void) | undefined;
 
-  constructor(
-    name: string,
-    private readonly onCrash?: () => void,
-  ) {
+  constructor(name: string) {
     this.function = name;
   }
 
   crash(): void {
-    if (!this.alive) return;
     this.alive = false;
     this.onCrash?.();
   }

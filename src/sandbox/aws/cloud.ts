@@ -51,7 +51,7 @@ export class AwsCloud {
     const service = typed as unknown as AnyService;
     this.services.push(service);
     const tool = (operation: string, input: unknown, origin?: Origin): object =>
-      this.perform(service, operation, input, this.context(origin));
+      this.perform(service, operation, input, this.context(origin), origin?.silent);
     return tool as Tool<Api>;
   }
 
@@ -73,7 +73,7 @@ export class AwsCloud {
 
   /** Emits the CloudTrail event of a call that no operation models. Its fields go out as given. */
   audit(call: AuditedCall, origin?: Origin): void {
-    this.world.emit(trailEvent(this.world, this.context(origin), call));
+    if (!origin?.silent) this.world.emit(trailEvent(this.world, this.context(origin), call));
   }
 
   /** Answers one of latebind's own calls, over the wire. */
@@ -98,12 +98,13 @@ export class AwsCloud {
     operation: string,
     input: unknown,
     call: CallContext,
+    silent = false,
   ): object {
     const handler = service.operations[operation];
     if (!handler)
       throw new Error(`The sandbox has no fake for ${operation} of "${service.sdkId}".`);
     const log = (output: object | undefined, error?: Error): void => {
-      if (!isWrite(operation)) return;
+      if (silent || !isWrite(operation)) return;
       const audited = {
         service: service.name,
         eventName: operation,

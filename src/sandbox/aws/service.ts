@@ -69,7 +69,11 @@ export interface Service<Api> {
 }
 
 /** By default, the stack's account and region and a role named `another-tool`. */
-export type Origin = Partial<Place> & { readonly actor?: string };
+export interface Origin extends Partial<Place> {
+  readonly actor?: string;
+  /** No event tells of the call, as if it were lost. */
+  readonly silent?: boolean;
+}
 
 /** Calls a fake as another tool would, with its audit event, but at once and past any limit. */
 export type Tool<Api> = <Name extends OperationName<Api>>(

@@ -7,8 +7,10 @@ import type {
   VPCRegion,
 } from '@aws-sdk/client-route-53';
 import { globalRegion } from '../../../aws/clients.js';
-import type { Tags, Visibility } from '../../../model/resource.js';
+import { ZONE_KINDS } from '../../../links/zone-rules.js';
+import { GLOBAL, type Tags, type Visibility } from '../../../model/resource.js';
 import type { AwsCloud } from '../cloud.js';
+import { drivers, type Driver } from '../drivers.js';
 import type { Origin, Tool } from '../service.js';
 import { vpcDirectory } from '../vpc-directory.js';
 import { associationOperations } from './associations.js';
@@ -18,9 +20,8 @@ import { storedName } from './record-sets.js';
 import { valuesOf } from './set-rules.js';
 import { hostedZones, type Zone } from './zones.js';
 
-export interface ZoneOptions {
+export interface ZoneOptions extends Origin {
   readonly id?: string;
-  readonly account?: string;
   /** Without `vpc`, a private zone gets a VPC that only Route 53 knows. */
   readonly visibility?: Visibility;
   /** The ID of its first VPC, which makes it private. */
@@ -55,32 +56,37 @@ export class Route53Fake {
     });
     const region = globalRegion(cloud.world.home.partition);
     this.call = (operation, input, origin) => call(operation, input, { ...origin, region });
+    cloud.use(drivers).register(ZONE_KINDS.route53, this.driver());
   }
 
   /** Gives the new zone's ID. */
-  createZone(domain: string, { id, account, visibility, vpc, tags }: ZoneOptions = {}): string {
-    const vpcId = vpc ?? (visibility === 'private' ? this.inventVpc(account) : undefined);
+  createZone(domain: string, { id, visibility, vpc, tags, ...origin }: ZoneOptions = {}): string {
+    const vpcId = vpc ?? (visibility === 'private' ? this.inventVpc(origin) : undefined);
     const input = {
       Name: domain,
       CallerReference: id ? referenceForId(id) : domain,
       VPC: vpcId === undefined ? undefined : this.vpc(vpcId),
     };
-    const { HostedZone } = this.call('CreateHostedZone', input, { account });
+    const { HostedZone } = this.call('CreateHostedZone', input, origin);
     const created = HostedZone?.Id?.replace('/hostedzone/', '') ?? '';
-    if (tags) this.tagZone(created, tags);
+    if (tags) this.tagZone(created, tags, [], origin);
     return created;
   }
 
   /** With all its records. */
-  deleteZone(id: string): void {
-    for (const { name, type } of this.records(id)) this.deleteRecord(id, name, type);
-    this.call('DeleteHostedZone', { Id: id }, this.owner(id));
+  deleteZone(id: string, origin?: Origin): void {
+    for (const { name, type } of this.records(id)) this.deleteRecord(id, name, type, origin);
+    this.call('DeleteHostedZone', { Id: id }, this.asOwner(id, origin));
   }
 
-  tagZone(id: string, tags: Tags, remove: readonly string[] = []): void {
+  tagZone(id: string, tags: Tags, remove: readonly string[] = [], origin?: Origin): void {
     const AddTags = Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
     const change = { ResourceId: id, AddTags, RemoveTagKeys: [...remove] };
-    this.call('ChangeTagsForResource', { ResourceType: 'hostedzone', ...change }, this.owner(id));
+    this.call(
+      'ChangeTagsForResource',
+      { ResourceType: 'hostedzone', ...change },
+      this.asOwner(id, origin),
+    );
   }
 
   /** The zone's own state: to read its VPCs and authorizations, or to set its quota. */
@@ -119,7 +125,7 @@ export class Route53Fake {
 
   change(id: string, changes: Change[], origin?: Origin): void {
     const input = { HostedZoneId: id, ChangeBatch: { Changes: changes } };
-    this.call('ChangeResourceRecordSets', input, { ...this.owner(id), ...origin });
+    this.call('ChangeResourceRecordSets', input, this.asOwner(id, origin));
   }
 
   /** A record protection: every change to this name and type is refused, even its creation. */
@@ -137,17 +143,34 @@ export class Route53Fake {
     this.cloud.use(accountLimits).shareWithOthers(account, share);
   }
 
-  private owner(id: string): Origin {
-    return { account: this.zone(id).account };
+  private driver(): Driver {
+    return {
+      create: ({ name, ...options } = {}) => {
+        const id = this.createZone(
+          name ?? `z${this.cloud.world.random.text(8)}.example.com`,
+          options,
+        );
+        const { account } = this.zone(id);
+        const arn = this.cloud.arn('route53', { account: '', region: '' }, `hostedzone/${id}`);
+        return { ref: { kind: ZONE_KINDS.route53, account, region: GLOBAL, id }, arn };
+      },
+      tag: ({ ref }, tags, act) => this.tagZone(ref.id, tags, [], act),
+      untag: ({ ref }, keys, act) => this.tagZone(ref.id, {}, keys, act),
+      delete: ({ ref }, act) => this.deleteZone(ref.id, act),
+    };
+  }
+
+  private asOwner(id: string, origin: Origin | undefined): Origin {
+    return { ...origin, account: this.zone(id).account };
   }
 
   private vpc(id: string): VPC {
     return { VPCId: id, VPCRegion: this.cloud.use(vpcDirectory).get(id)?.region as VPCRegion };
   }
 
-  private inventVpc(account: string | undefined): string {
+  private inventVpc(origin: Origin): string {
     const id = `vpc-${this.cloud.world.random.text(17)}`;
-    this.cloud.use(vpcDirectory).set(id, this.cloud.context({ account }));
+    this.cloud.use(vpcDirectory).set(id, this.cloud.context(origin));
     return id;
   }
 }

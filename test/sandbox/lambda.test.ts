@@ -1,0 +1,80 @@
+import { afterEach, beforeEach, expect, it } from '@jest/globals';
+import { systemClock as clock } from '../../src/engine/ports.js';
+import { LambdaFunction, type Handler, type Invocation } from '../../src/sandbox/lambda.js';
+import { VirtualTime } from '../../src/sandbox/virtual-time.js';
+import { WORKERS, type WorkerName } from '../../src/topology.js';
+
+let time: VirtualTime;
+let invocations: Invocation[];
+let batches: string[];
+beforeEach(() => {
+  time = new VirtualTime(0, 1);
+  invocations = [];
+  batches = [];
+});
+afterEach(() => time.dispose());
+
+const runOut = () => time.runUntil(() => false);
+const rings = (...bodies: string[]) => bodies.map((body) => ({ body, group: body[0] }));
+
+function deployed(name: WorkerName, handler: Handler) {
+  const lambda = new LambdaFunction(name, clock, invocations);
+  lambda.deploy(() => (batch, deadline) => {
+    batches.push(batch.map(({ body }) => body).join(' '));
+    return handler(batch, deadline);
+  });
+  return lambda;
+}
+
+it('gathers messages for the batching window', async () => {
+  const { queue } = deployed('discover', async () => []);
+  for (const [body, at] of Object.entries({ a: 0, b: 900, c: 1100 })) {
+    setTimeout(() => queue.send([{ body }]), at);
+  }
+  await runOut();
+  expect(batches).toEqual(['a b', 'c']);
+  expect(invocations.map(({ cold }) => cold)).toEqual([true, false]);
+});
+
+it('runs no more invocations at once than are deployed', async () => {
+  const { batchSize, maxConcurrency } = WORKERS.discover;
+  const { queue } = deployed('discover', () => clock.sleep(5000).then(() => []));
+  await queue.send(Array(batchSize * 10).fill({ body: 'x' }));
+  await runOut();
+
+  const runningAt = (at: number) =>
+    invocations.filter((one) => one.startedAt <= at && at < one.endedAt!);
+  expect(Math.max(...invocations.map((one) => runningAt(one.startedAt).length))).toBe(
+    maxConcurrency,
+  );
+  expect(invocations).toHaveLength(10);
+  expect(queue.size).toBe(0);
+});
+
+it('retries only the failed message, until it is a dead letter', async () => {
+  const { queue } = deployed('apply', async (batch) =>
+    batch.filter(({ body }) => body === 'bad').map(({ id }) => id),
+  );
+  await queue.send(rings('bad', 'good'));
+  await runOut();
+  expect(batches).toEqual(['bad good', ...Array(WORKERS.apply.maxReceives - 1).fill('bad')]);
+  expect(queue.deadLetters).toMatchObject([{ body: 'bad' }]);
+});
+
+it.each<[string, () => Promise<string[]>]>([
+  ['threw', () => Promise.reject(new Error('broken'))],
+  ['returned', async () => ['unknown-id']],
+  ['timed-out', () => new Promise(() => {})],
+])(
+  'blocks the group of an invocation that %s until its message is visible again',
+  async (outcome, first) => {
+    const { queue } = deployed('apply', async () => (batches.length === 1 ? first() : []));
+    await queue.send(rings('a1'));
+    setTimeout(() => queue.send(rings('a2', 'b1')), 10_000);
+    await runOut();
+
+    expect(batches).toEqual(['a1', 'b1', 'a1 a2']);
+    expect(invocations[0]?.outcome).toBe(outcome);
+    expect(invocations[2]?.startedAt).toBeGreaterThan(WORKERS.apply.visibilitySeconds * 1000);
+  },
+);
