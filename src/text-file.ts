@@ -50,7 +50,7 @@ export async function readTextFile(file: string, maxBytes: number): Promise<stri
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch {
     throw new UnreadableFileError(
-      `${file} is not UTF-8 text. Save it as UTF-8; in Windows PowerShell, write it with "| Out-File -Encoding utf8" instead of ">".`,
+      `${file} is not UTF-8 text. Save it as UTF-8; in Windows PowerShell, write it with "| Out-File -Encoding utf8" instead of ">". For a saved plan, use the output of "tofu show -json".`,
     );
   }
 }
