@@ -1,0 +1,87 @@
+import { UNKNOWN_HOME } from '../../config-check.js';
+import { formFor } from '../../engine/catalog.js';
+import type { Meaning } from '../../engine/interpret.js';
+import type { Config, Settings } from '../../model/config.js';
+import type { Kind } from '../../model/kind.js';
+import { isVerdict, type Verdict } from '../../model/status.js';
+import { hasPlaceholders } from '../../model/template.js';
+import { catalog } from '../../registry.js';
+import { foreseenFault } from './foreseen-faults.js';
+import type { Declarer, Report } from './report.js';
+
+/** What one declaration is judged against. */
+export interface Standing {
+  readonly settings: Settings;
+  /** The accounts or projects that it may come from. The config itself is `undefined`. */
+  readonly claimants: readonly (string | undefined)[];
+}
+
+/** The config does not name the stack's own account, so any that it does not list may be that. */
+export function standingInAws(config: Config, account: string | undefined): Standing {
+  const isHome = account !== undefined && !config.accounts.includes(account);
+  const settings = { ...config, home: isHome ? { ...UNKNOWN_HOME, account } : UNKNOWN_HOME };
+  if (account) return { settings, claimants: [account] };
+  const named = config.zones
+    .flatMap((rule) => rule.claimants ?? rule.account ?? [])
+    .filter((claimant) => /^\d+$/.test(claimant));
+  return {
+    settings,
+    claimants: [...new Set([UNKNOWN_HOME.account, ...config.accounts, ...named])],
+  };
+}
+
+export function standingInGoogle(config: Config, project: string | undefined): Standing {
+  const claimants = project ? [project] : (config.gcp?.projects ?? []);
+  return { settings: { ...config, home: UNKNOWN_HOME }, claimants };
+}
+
+export function standingInConfig(config: Config): Standing {
+  return { settings: { ...config, home: UNKNOWN_HOME }, claimants: [undefined] };
+}
+
+/** Reports what a valid declaration would claim, and what the config denies it. */
+export function addClaims(
+  report: Report,
+  meaning: Meaning,
+  declarer: Declarer,
+  { settings, claimants }: Standing,
+  carrier?: Kind,
+): void {
+  const { origin } = declarer;
+  const { form } = formFor(catalog, meaning.keyword);
+  // Only what is denied wherever it is deployed is a fault.
+  const [best = [], ...others] = claimants
+    .map((claimant) => {
+      const context = { settings, slot: meaning.slot, claimant };
+      return form
+        .preview(meaning.spec, context)
+        .map((name) =>
+          isVerdict(name) ? name : (foreseenFault(name, meaning, carrier, context) ?? name),
+        );
+    })
+    .sort((a, b) => refusals(a) - refusals(b));
+  if (refusals(best) === 0 && others.some((other) => refusals(other) > 0)) {
+    const message =
+      'Only some accounts or projects may claim this, and the file does not say which it is for. For AWS, pass --account.';
+    report.leaveUnchecked(origin, message);
+  }
+
+  const distinct = new Map(best.map((one) => [isVerdict(one) ? one.message : one, one]));
+  for (const claim of distinct.values()) {
+    if (isVerdict(claim)) {
+      report.fault(origin, claim);
+      continue;
+    }
+    report.claims.push({ ...declarer, name: claim, meaning });
+    if (hasPlaceholders(claim)) {
+      report.leaveUnchecked(origin, `Only the deployed resource can fill in ${claim}.`);
+    }
+  }
+}
+
+/** A refusal of the claimant hides whatever else is wrong, so it counts for more. */
+function refusals(preview: readonly (string | Verdict)[]): number {
+  return preview
+    .filter(isVerdict)
+    .reduce((sum, { reason }) => sum + (reason === 'ClaimantNotAllowed' ? 2 : 1), 0);
+}

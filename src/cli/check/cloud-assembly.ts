@@ -1,0 +1,89 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { Place } from '../../model/resource.js';
+import { InvalidFileError, MIB, readTextFile } from '../../text-file.js';
+import { CommandError } from '../exit.js';
+
+const MAX_MANIFEST_BYTES = 100 * MIB;
+
+const manifestSchema = z.object({
+  version: z.string(),
+  artifacts: z
+    .record(
+      z.string(),
+      z.object({
+        type: z.string(),
+        environment: z.string().optional(),
+        dependencies: z.array(z.string()).default([]),
+        properties: z
+          .object({ templateFile: z.string(), directoryName: z.string(), file: z.string() })
+          .partial()
+          .default({}),
+      }),
+    )
+    .default({}),
+});
+
+const assetsSchema = z.object({
+  files: z
+    .record(z.string(), z.object({ source: z.object({ path: z.string().optional() }) }))
+    .default({}),
+});
+
+export interface StackTemplate {
+  readonly file: string;
+  readonly place: Partial<Place>;
+}
+
+/**
+ * The templates of a `cdk.out` folder, with those of its stages and nested stacks. It goes by the
+ * manifest, because the folder also keeps the templates of stacks that the app no longer has.
+ */
+export async function templatesIn(folder: string): Promise<StackTemplate[]> {
+  const manifestFile = join(folder, 'manifest.json');
+  if (!existsSync(manifestFile)) {
+    throw new CommandError(
+      `${folder} is a folder without a manifest.json. Run "cdk synth" and name its cdk.out, or name the template files themselves.`,
+    );
+  }
+  const { artifacts } = await readManifest(manifestFile, manifestSchema);
+  const templates: StackTemplate[] = [];
+  for (const { type, environment = '', dependencies, properties } of Object.values(artifacts)) {
+    if (type === 'cdk:cloud-assembly' && /^[\w-][^/\\]*$/.test(properties.directoryName ?? '')) {
+      templates.push(...(await templatesIn(join(folder, properties.directoryName ?? ''))));
+    }
+    if (type !== 'aws:cloudformation:stack' || !properties.templateFile) continue;
+    const files = [properties.templateFile];
+    for (const dependency of dependencies) {
+      const assets = artifacts[dependency]?.properties.file;
+      if (assets) files.push(...(await nestedTemplates(join(folder, assets))));
+    }
+    const place = {
+      account: /^aws:\/\/(\d{12})\//.exec(environment)?.[1],
+      region: /\/([a-z-]+-\d+)$/.exec(environment)?.[1],
+    };
+    templates.push(...files.map((file) => ({ file: join(folder, file), place })));
+  }
+  return templates;
+}
+
+async function nestedTemplates(assetManifest: string): Promise<string[]> {
+  const { files } = await readManifest(assetManifest, assetsSchema);
+  return Object.values(files)
+    .map(({ source }) => source.path ?? '')
+    .filter((path) => path.endsWith('.nested.template.json'));
+}
+
+async function readManifest<Manifest>(
+  file: string,
+  schema: z.ZodType<Manifest>,
+): Promise<Manifest> {
+  const text = await readTextFile(file, MAX_MANIFEST_BYTES);
+  try {
+    return schema.parse(JSON.parse(text));
+  } catch {
+    const message = 'This is not a manifest that the CDK wrote. Run "cdk synth" again.';
+    throw new InvalidFileError([{ file, message }]);
+  }
+}

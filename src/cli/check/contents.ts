@@ -1,0 +1,68 @@
+import type { Kind } from '../../model/kind.js';
+import type { Place } from '../../model/resource.js';
+import type { Fault } from '../../text-file.js';
+
+/** Stands for a value that only a deployment can tell. */
+export const UNKNOWN = Symbol('unknown');
+
+/** Where something stands. `field` is a logical ID, an address or a path in the config. */
+export type Origin = Omit<Fault, 'message'>;
+export type Remark = Fault;
+
+export interface FoundTag {
+  readonly origin: Origin;
+  readonly key: string;
+  readonly value: string | typeof UNKNOWN;
+  /** It depends on a condition that cannot be decided offline. */
+  readonly conditional?: boolean;
+}
+
+/** A resource with at least one tag or label that is meant for latebind. */
+export interface TaggedResource {
+  /** As the file names it, such as `AWS::RDS::DBInstance`. */
+  readonly type: string;
+  readonly kind: Kind | undefined;
+  readonly place: Partial<Place>;
+  /** It belongs to a cluster or replication group. */
+  readonly inGroup: boolean;
+  readonly tags: readonly FoundTag[];
+}
+
+/** One of latebind's own resources in a stack. */
+export interface StackResource {
+  readonly origin: Origin;
+  readonly place: Partial<Place>;
+  /** A `Custom::LatebindLink`'s are those of a `links` entry. Any value may be `UNKNOWN`. */
+  readonly properties: Readonly<Record<string, unknown>>;
+  readonly conditional?: boolean;
+  originOf(property: string): Origin;
+}
+
+/** What a reader found in one template or plan. */
+export interface Contents {
+  readonly resources: TaggedResource[];
+  readonly links: StackResource[];
+  readonly references: StackResource[];
+  readonly unchecked: Remark[];
+  readonly notes: Remark[];
+}
+
+export function emptyContents(): Contents {
+  return { resources: [], links: [], references: [], unchecked: [], notes: [] };
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function holdsUnknown(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return value === UNKNOWN;
+  return Object.values(value).some(holdsUnknown);
+}
+
+export function valueAt(value: unknown, path: readonly PropertyKey[]): unknown {
+  return path.reduce<unknown>(
+    (inner, step) => (inner === UNKNOWN ? inner : (inner as Record<PropertyKey, unknown>)?.[step]),
+    value,
+  );
+}

@@ -1,0 +1,194 @@
+import { z } from 'zod';
+import type { Kind } from '../../model/kind.js';
+import type { Place } from '../../model/resource.js';
+import { awsKinds, gcpKinds } from '../../registry.js';
+import { InvalidFileError } from '../../text-file.js';
+import type { Path } from '../../yaml-source.js';
+import {
+  emptyContents,
+  isRecord,
+  UNKNOWN,
+  valueAt,
+  type Contents,
+  type FoundTag,
+} from './contents.js';
+import { isForLatebind, tagEntries, UNKNOWN_TAGS, type TagEntry } from './tag-entries.js';
+
+const resourceHead = { address: z.string(), mode: z.string().optional(), type: z.string() };
+
+const moduleSchema = z.object({
+  resources: z
+    .array(
+      z.object({
+        ...resourceHead,
+        values: z.unknown().optional(),
+        sensitive_values: z.unknown().optional(),
+      }),
+    )
+    .optional(),
+  get child_modules() {
+    return z.array(moduleSchema).optional();
+  },
+});
+
+const valuesSchema = z.object({ root_module: moduleSchema.optional() }).optional();
+
+const planSchema = z.object({
+  format_version: z.string().regex(/^[01]\./, 'Only versions 0 and 1 of the format are known'),
+  errored: z.literal(false, 'The plan failed, so it is incomplete').optional(),
+  resource_changes: z
+    .array(
+      z.object({
+        ...resourceHead,
+        change: z
+          .object({ after: z.unknown(), after_unknown: z.unknown(), after_sensitive: z.unknown() })
+          .partial(),
+      }),
+    )
+    .optional(),
+  planned_values: valuesSchema,
+  values: valuesSchema,
+});
+
+interface PlannedResource {
+  readonly address: string;
+  readonly mode?: string;
+  readonly type: string;
+  /** Absent for one that is being destroyed. */
+  readonly values?: unknown;
+  /** Shaped like `values`, with `true` for what is unknown, and for what must not be printed. */
+  readonly masks: readonly unknown[];
+}
+
+/** The provider's defaults first, so that the resource's own tags win. */
+const INHERITED_TAGS: readonly Path[] = [['tags_all'], ['effective_labels'], ['terraform_labels']];
+const OWN_TAGS: readonly Path[] = [
+  ['tags'],
+  ['labels'],
+  ['resource_labels'],
+  ['settings', 0, 'user_labels'],
+  ['hosted_zone_tags'],
+  ['tag'],
+];
+
+/** These give their tags to the instances that they launch. */
+const LAUNCHERS = ['aws_autoscaling_group', 'aws_autoscaling_group_tag', 'aws_launch_template'];
+
+export function isPlan(json: unknown): boolean {
+  return isRecord(json) && 'format_version' in json;
+}
+
+/** The declarations in the output of `tofu show -json`, for a plan or for the state. */
+export function readPlan(file: string, json: unknown, account: string | undefined): Contents {
+  const contents = emptyContents();
+  for (const resource of resourcesIn(file, json)) {
+    const { address, mode, type, values } = resource;
+    if (mode === 'data' || !values) continue;
+    // The output is one long line, so the address says more than a line number would.
+    const origin = { file, field: address };
+    const kind = kindOf(type);
+    const entries = tagsOf(resource);
+    if (kind && entries.some(({ key }) => key === UNKNOWN)) {
+      contents.unchecked.push({ ...origin, message: UNKNOWN_TAGS });
+    }
+    const tags = entries.flatMap(({ key, value }): FoundTag[] =>
+      key !== UNKNOWN && isForLatebind(key) ? [{ origin, key, value }] : [],
+    );
+    if (tags.length === 0) continue;
+    if (type === 'aws_ec2_tag') {
+      const message = 'It tags another resource, whose type the plan does not give.';
+      contents.unchecked.push({ ...origin, message });
+      continue;
+    }
+    const inGroup = type.endsWith('_cluster_instance');
+    contents.resources.push({ type, kind, place: placeOf(resource, kind, account), inGroup, tags });
+  }
+  return contents;
+}
+
+function resourcesIn(file: string, json: unknown): PlannedResource[] {
+  const { data: plan, error } = planSchema.safeParse(json);
+  if (!plan) {
+    const { path = [], message = '' } = error.issues[0] ?? {};
+    const remedy = 'Make the file again with "tofu show -json PLAN".';
+    throw new InvalidFileError([{ file, field: path.join('.'), message: `${message}. ${remedy}` }]);
+  }
+  // The changes are flat, whatever module they are in, and only they say what is unknown.
+  return (
+    plan.resource_changes?.map(({ change, ...head }) => ({
+      ...head,
+      values: change.after,
+      masks: [change.after_unknown, change.after_sensitive],
+    })) ?? resourcesOf((plan.planned_values ?? plan.values)?.root_module ?? {})
+  );
+}
+
+function resourcesOf(module: z.infer<typeof moduleSchema>): PlannedResource[] {
+  return [
+    ...(module.resources ?? []).map((one) => ({ ...one, masks: [one.sensitive_values] })),
+    ...(module.child_modules ?? []).flatMap(resourcesOf),
+  ];
+}
+
+function kindOf(type: string): Kind | undefined {
+  const name = LAUNCHERS.includes(type) ? 'aws_instance' : type;
+  // The awscc provider's types are CloudFormation's, in snake case.
+  const letters = (text: string): string => text.replace(/^awscc|^AWS|[_:]/g, '').toLowerCase();
+  return type.startsWith('awscc_')
+    ? awsKinds.find((kind) => kind.cloudFormation.map(letters).includes(letters(type)))
+    : [...awsKinds, ...gcpKinds].find((kind) => kind.terraform.includes(name));
+}
+
+function tagsOf(resource: PlannedResource): TagEntry[] {
+  if (resource.type === 'aws_ec2_tag') return tagEntries([read(resource, [])]);
+  const at = (paths: readonly Path[]): TagEntry[] =>
+    paths.flatMap((path) => tagEntries(read(resource, path)));
+  // Inherited tags are unknown whenever one of the resource's own is, which says nothing new.
+  const inherited = at(INHERITED_TAGS).filter(({ key }) => key !== UNKNOWN);
+  const own = at(resource.type === 'aws_launch_template' ? launchTags(resource) : OWN_TAGS);
+  return [...new Map([...inherited, ...own].map((tag) => [tag.key, tag])).values()];
+}
+
+function launchTags(resource: PlannedResource): Path[] {
+  const specifications = read(resource, ['tag_specifications']);
+  return (Array.isArray(specifications) ? specifications : []).flatMap((one: unknown, index) =>
+    isRecord(one) && one.resource_type === 'instance'
+      ? [['tag_specifications', index, 'tags']]
+      : [],
+  );
+}
+
+function placeOf(
+  resource: PlannedResource,
+  kind: Kind | undefined,
+  account: string | undefined,
+): Partial<Place> {
+  const text = (name: string): string | undefined => {
+    const value = read(resource, [name]);
+    return typeof value === 'string' && value !== '' ? value : undefined;
+  };
+  if (kind?.cloud === 'gcp') return { account: text('project') };
+  const [, , , region, owner] = text('arn')?.split(':') ?? [];
+  return { account: owner || account, region: text('region') ?? (region || undefined) };
+}
+
+/** The value at a path, with `UNKNOWN` in place of each masked part. */
+function read({ values, masks }: PlannedResource, path: Path): unknown {
+  return masks.reduce(
+    (value, mask) =>
+      path.some((_, depth) => valueAt(mask, path.slice(0, depth)) === true)
+        ? UNKNOWN
+        : masked(value, valueAt(mask, path)),
+    valueAt(values, path),
+  );
+}
+
+function masked(value: unknown, mask: unknown): unknown {
+  if (mask === true || value === UNKNOWN) return UNKNOWN;
+  if (typeof mask !== 'object' || mask === null || Object.keys(mask).length === 0) return value;
+  const parts = Object.entries(mask).map(([key, inner]) => [
+    key,
+    masked(valueAt(value, [key]), inner),
+  ]);
+  return Object.assign(Array.isArray(mask) ? [] : {}, value, Object.fromEntries(parts));
+}

@@ -1,0 +1,44 @@
+import { keywordsOf } from '../../engine/catalog.js';
+import { parseKey } from '../../model/declaration-key.js';
+import { catalog } from '../../registry.js';
+import type { Path } from '../../yaml-source.js';
+import { isRecord, UNKNOWN } from './contents.js';
+
+export interface TagEntry {
+  readonly key: string | typeof UNKNOWN;
+  readonly value: string | typeof UNKNOWN;
+  /** From the collection to the tag. */
+  readonly path: Path;
+}
+
+export const UNKNOWN_TAGS = 'Not all of its tags are known before it is deployed.';
+
+/** Mistyped keys count too. */
+export function isForLatebind(key: string): boolean {
+  return parseKey(key, keywordsOf(catalog)) !== undefined;
+}
+
+/** The tags in a map, or in a list of keys and values. */
+export function tagEntries(tags: unknown): TagEntry[] {
+  if (tags === UNKNOWN) return [{ key: UNKNOWN, value: UNKNOWN, path: [] }];
+  if (isRecord(tags)) {
+    return Object.entries(tags)
+      .filter(([, value]) => value !== null)
+      .map(([key, value]) => ({ key, value: textOf(value), path: [key] }));
+  }
+  if (!Array.isArray(tags)) return [];
+  return tags.flatMap((tag: unknown, index): TagEntry[] => {
+    if (tag === UNKNOWN) return [{ key: UNKNOWN, value: UNKNOWN, path: [index] }];
+    if (!isRecord(tag)) return [];
+    return [
+      { key: textOf(tag.Key ?? tag.key), value: textOf(tag.Value ?? tag.value), path: [index] },
+    ];
+  });
+}
+
+function textOf(value: unknown): string | typeof UNKNOWN {
+  if (value === undefined || value === null) return '';
+  const isScalar =
+    typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean';
+  return isScalar ? String(value) : UNKNOWN;
+}

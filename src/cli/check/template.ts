@@ -1,0 +1,145 @@
+import { isDeepStrictEqual } from 'node:util';
+import { awsKinds } from '../../registry.js';
+import type { Path, YamlSource } from '../../yaml-source.js';
+import {
+  emptyContents,
+  isRecord,
+  UNKNOWN,
+  valueAt,
+  type Contents,
+  type FoundTag,
+  type Origin,
+} from './contents.js';
+import { isForLatebind, tagEntries, UNKNOWN_TAGS, type TagEntry } from './tag-entries.js';
+import { resolveTemplate, type Deployment, type ResolvedResource } from './template-model.js';
+
+const STACK_RESOURCES: Readonly<Record<string, 'links' | 'references' | undefined>> = {
+  'Custom::LatebindLink': 'links',
+  'Custom::LatebindReference': 'references',
+};
+
+/** These give their tags to the instances that they launch. */
+const LAUNCHERS = ['AWS::AutoScaling::AutoScalingGroup', 'AWS::EC2::LaunchTemplate'];
+const TRY_PARAMETER = 'Give other values with --parameter.';
+
+/** The declarations in a CloudFormation template. */
+export function readTemplate(source: YamlSource, deployment: Deployment): Contents {
+  const contents = emptyContents();
+  const defaults = new Map<string, string>();
+  const resources = resolveTemplate(source, deployment)
+    .filter(concernsLatebind)
+    .map((resource) => ({
+      resource,
+      line: source.lineOf(['Resources', resource.id]),
+    }));
+
+  for (const { resource, line } of resources.sort((a, b) => a.line - b.line)) {
+    const { id, type, created, outcomes } = resource;
+    const origin = { file: source.file, line, field: id };
+    const at = (path: Path): Origin => ({
+      ...origin,
+      line: source.lineOf(['Resources', id, 'Properties', ...path]),
+    });
+    const section = STACK_RESOURCES[type];
+    const tags = outcomes.flatMap((properties) => tagsOf(type, properties));
+    const hidden = tagsOf(type, resource.otherwise).filter(
+      ({ key }) => key !== UNKNOWN && !tags.some((tag) => tag.key === key),
+    );
+    const paths = section ? [[]] : [...tags, ...hidden].map(({ path }) => path);
+    for (const [name, value] of paths.flatMap((path) => resource.defaultsBehind(path))) {
+      defaults.set(name, value);
+    }
+
+    if (created === false) {
+      const message = `Its condition is false, so it is not created. ${TRY_PARAMETER}`;
+      contents.unchecked.push({ ...origin, message });
+    } else if (section) {
+      const [one, other] = outcomes;
+      const conditional = !created || !isDeepStrictEqual(one, other);
+      for (const properties of isDeepStrictEqual(one, other) ? [one] : outcomes) {
+        contents[section].push({
+          origin,
+          place: deployment.place,
+          properties: withoutPlumbing(properties),
+          conditional,
+          originOf: (property) => at([property]),
+        });
+      }
+    } else {
+      addTags(contents, resource, tags, deployment, at);
+      for (const { key, path } of hidden) {
+        const message = `A condition leaves ${String(key)} out. ${TRY_PARAMETER}`;
+        contents.unchecked.push({ ...at(path), message });
+      }
+    }
+  }
+
+  for (const [name, value] of defaults) {
+    contents.notes.push({
+      file: source.file,
+      line: source.lineOf(['Parameters', name]),
+      field: name,
+      message: `The parameter takes its default, ${JSON.stringify(value)}.`,
+    });
+  }
+  return contents;
+}
+
+function concernsLatebind({ type, outcomes, otherwise }: ResolvedResource): boolean {
+  const tags = [...outcomes, otherwise].flatMap((properties) => tagsOf(type, properties));
+  return STACK_RESOURCES[type] !== undefined || tags.length > 0;
+}
+
+/** `tags` are those of both outcomes, so one that does not depend on a condition comes twice. */
+function addTags(
+  contents: Contents,
+  { type, created, outcomes }: ResolvedResource,
+  tags: readonly TagEntry[],
+  { place }: Deployment,
+  at: (path: Path) => Origin,
+): void {
+  const kindType = LAUNCHERS.includes(type) ? 'AWS::EC2::Instance' : type;
+  const kind = awsKinds.find(({ cloudFormation }) => cloudFormation.includes(kindType));
+  const unknown = tags.find(({ key }) => key === UNKNOWN);
+  if (unknown && kind) contents.unchecked.push({ ...at(unknown.path), message: UNKNOWN_TAGS });
+
+  const found = tags.flatMap((tag): FoundTag[] => {
+    const { key, value, path } = tag;
+    const copies = tags.filter((other) => other.key === key && other.value === value);
+    if (key === UNKNOWN || copies[0] !== tag) return [];
+    const origin = at([...path, 'Value']);
+    return [{ origin, key, value, conditional: !created || copies.length === 1 }];
+  });
+  const inGroup = kindType.endsWith('Instance') && Boolean(outcomes[0].DBClusterIdentifier);
+  if (found.length > 0) contents.resources.push({ type, kind, place, inGroup, tags: found });
+}
+
+/** The tags that are, or may be, meant for latebind. */
+function tagsOf(type: string, properties: Record<string, unknown>): TagEntry[] {
+  return tagPaths(type, properties)
+    .flatMap((path) =>
+      tagEntries(valueAt(properties, path)).map((tag) => ({
+        ...tag,
+        path: [...path, ...tag.path],
+      })),
+    )
+    .filter(({ key }) => key === UNKNOWN || isForLatebind(key));
+}
+
+function tagPaths(type: string, properties: Record<string, unknown>): Path[] {
+  if (type !== 'AWS::EC2::LaunchTemplate') {
+    // Tags, HostedZoneTags, FileSystemTags and the like.
+    return Object.keys(properties).flatMap((name) => (name.endsWith('Tags') ? [[name]] : []));
+  }
+  const path = ['LaunchTemplateData', 'TagSpecifications'];
+  const specifications = valueAt(properties, path);
+  return (Array.isArray(specifications) ? specifications : []).flatMap((one: unknown, index) =>
+    isRecord(one) && one.ResourceType === 'instance' ? [[...path, index, 'Tags']] : [],
+  );
+}
+
+function withoutPlumbing(properties: Record<string, unknown>): Record<string, unknown> {
+  const { ServiceToken, ServiceTimeout, ...rest } = properties;
+  // `AWS::NoValue` comes as null.
+  return Object.fromEntries(Object.entries(rest).filter(([, value]) => value !== null));
+}
