@@ -61,7 +61,7 @@ async function read(
   const live = new Map<string, LiveSubscription>();
   if (!links[0]) return live;
   const filters = await readFilters(aws, links[0].target);
-  for (const { id, target, written } of links) {
+  for (const { id, target, written = [] } of links) {
     const filter = filters.get(target.filter);
     const strayPermissions: string[] = [];
     let lacksPermission = false;
