@@ -53,7 +53,7 @@ export const gkeCluster: GcpKind = {
     'public-ip',
     'private-ip',
   ],
-  defaultAttribute: 'endpoint',
+  defaultAttribute: 'private-ip',
   pooledAddress: true,
   examples: [
     'projects/acme/locations/us-east1-b/clusters/web',

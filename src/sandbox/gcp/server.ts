@@ -69,7 +69,11 @@ export class GoogleServer {
         }, request.timeoutMs);
         void this.respond(caller, actor, request)
           .then(resolve, reject)
-          .finally(() => clearTimeout(timer));
+          .finally(() => {
+            clearTimeout(timer);
+            // The Compute client passes an answer on by `setImmediate`: hold the clock for that turn.
+            setTimeout(() => undefined, 0);
+          });
       });
   }
 

@@ -1,0 +1,380 @@
+import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
+import type { GcpAccess } from '../../src/gcp/access.js';
+import { hintsFromGcpEvent } from '../../src/gcp/events.js';
+import { gcpKinds } from '../../src/gcp/kinds/index.js';
+import { PROJECT_PERMISSION } from '../../src/gcp/projects.js';
+import { parseReference } from '../../src/engine/reference.js';
+import { meetsConditions } from '../../src/engine/search.js';
+import { EVERYWHERE, type Resource, type Tags } from '../../src/model/resource.js';
+import { catalog } from '../../src/registry.js';
+import type { GoogleCloud } from '../../src/sandbox/gcp/index.js';
+import { Process } from '../../src/sandbox/process.js';
+import { Sandbox } from '../../src/sandbox/sandbox.js';
+import { collect, GCP, kindNamed } from './fixtures.js';
+
+const project = 'acme';
+const place = { account: project, region: EVERYWHERE };
+const LONG_ENOUGH = 600_000;
+
+let sandbox: Sandbox;
+let cloud: GoogleCloud;
+let gcp: GcpAccess;
+
+beforeEach(() => {
+  sandbox = new Sandbox({ gcp: GCP, zones: [{ domain: 'example.com', project }] });
+  cloud = sandbox.gcp;
+  gcp = cloud.connect(new Process('discover'), sandbox.settings);
+});
+afterEach(() => sandbox.dispose());
+
+const list = (kind: string) => sandbox.complete(collect(kindNamed(kind).list(gcp, place)));
+const read = ({ ref }: Resource) => sandbox.complete(kindNamed(ref.kind).read(gcp, ref));
+
+async function settled(kind: string): Promise<Resource[]> {
+  await sandbox.runFor(LONG_ENOUGH);
+  return list(kind);
+}
+
+interface Made {
+  delete(): void;
+  label?(labels: Tags): void;
+}
+
+interface Fake<Options> {
+  create(options: Options & { project: string; name: string }): string;
+  delete(uri: string): void;
+  setLabels?(uri: string, labels: Tags): void;
+}
+
+function made<Options>(fake: Fake<Options>, name: string, options: NoInfer<Options>): Made {
+  const uri = fake.create({ project, name, ...options });
+  return { delete: () => fake.delete(uri), label: fake.setLabels?.bind(fake, uri) };
+}
+
+const region = 'us-east1';
+
+/** For each kind, one resource of this name in each place that the kind's examples use. */
+const MAKERS: Record<string, (name: string) => Made[]> = {
+  'gcp-address': (name) => [
+    made(cloud.addresses, name, {}),
+    made(cloud.addresses, name, { region }),
+  ],
+  'gcp-forwarding-rule': (name) => [
+    made(cloud.forwardingRules, name, {}),
+    made(cloud.forwardingRules, name, { region }),
+  ],
+  'gcp-instance': (name) => [made(cloud.instances, name, {})],
+  'gcp-backend-service': (name) => [
+    made(cloud.backendServices, name, {}),
+    made(cloud.backendServices, name, { region }),
+  ],
+  'gcp-backend-bucket': (name) => [made(cloud.backendBuckets, name, {})],
+  'gcp-sql-instance': (name) => [made(cloud.sqlInstances, name, {})],
+  'gcp-redis-instance': (name) => [made(cloud.redisInstances, name, {})],
+  'gcp-pubsub-topic': (name) => [made(cloud.topics, name, {})],
+  'gcp-service-account': (name) => [made(cloud.serviceAccounts, name, {})],
+  'gcp-bucket': (name) => [made(cloud.buckets, name, {})],
+  'gke-cluster': (name) => [made(cloud.clusters, name, { location: 'us-east1-b' })],
+  'gke-service': (name) => [cloud.gke.createService({ project, name: `shop/${name}` })],
+  'gke-ingress': (name) => [cloud.gke.createIngress({ project, name: `shop/${name}` })],
+  'gcp-dns-zone': (name) => [made(cloud.zones, name, { domain: 'example.com' })],
+};
+
+describe.each(gcpKinds.map((kind) => [kind.name, kind] as const))('%s', (name, kind) => {
+  const make = MAKERS[name]!;
+
+  /** Those of `resources` that the audit entries since the last call lead to. */
+  function hinted(resources: Resource[]): Resource[] {
+    const context = { kinds: [kind], writers: [], settings: sandbox.settings };
+    const hints = sandbox.bus.emitted
+      .splice(0)
+      .flatMap((event) => hintsFromGcpEvent(event, context));
+    const survey = { type: 'survey', kind: name, place };
+    const sent = hints.map((hint) => JSON.stringify(hint));
+    const wanted = ({ ref }: Resource) =>
+      /^gke-(service|ingress)$/.test(name) ? survey : { type: 'resource', ref };
+    return resources.filter((resource) => sent.includes(JSON.stringify(wanted(resource))));
+  }
+
+  test('a listing and a read agree, across pages, within the declared permissions', async () => {
+    cloud.server.pageSize = 2;
+    cloud.server.granted = new Set([...kind.permissions, PROJECT_PERMISSION]);
+    const count = ['one', 'two', 'three'].flatMap(make).length;
+
+    const listed = await settled(name);
+
+    expect(listed).toHaveLength(count);
+    expect(new Set(listed.map(({ uri }) => uri)).size).toBe(count);
+    for (const resource of listed) {
+      expect(await read(resource)).toEqual(resource);
+      expect(resource).toMatchObject({
+        phase: 'ready',
+        tags: {},
+        ref: { kind: name, account: project },
+      });
+      expect(resource.attributes[kind.defaultAttribute]).toBeTruthy();
+      expect(kind.attributes).toEqual(expect.arrayContaining(Object.keys(resource.attributes)));
+    }
+    expect([...cloud.server.permissionsUsed]).toEqual(
+      expect.arrayContaining([...kind.permissions]),
+    );
+  });
+
+  test('each example, and each name that it reports, means exactly one resource', async () => {
+    make('web');
+    const listed = await settled(name);
+    const own = listed.flatMap(({ uri, attributes }) =>
+      [uri.split(' ')[0]!, attributes['self-link'] ?? []].flat(),
+    );
+
+    for (const text of [...kind.examples, ...own]) {
+      const selection = parseReference(text, () => true, catalog, sandbox.settings);
+      const matches = listed.filter((resource) =>
+        'refs' in selection
+          ? JSON.stringify(selection.refs) === JSON.stringify([resource.ref])
+          : 'name' in selection &&
+            selection.kinds?.[0] === name &&
+            meetsConditions(selection, resource),
+      );
+      expect({ text, matches: matches.length }).toEqual({ text, matches: 1 });
+    }
+  });
+
+  test('its creation, labelling and deletion each give a hint, and show in a read', async () => {
+    const all = make('web');
+    const listed = await settled(name);
+    expect(hinted(listed)).toEqual(listed);
+
+    if (all[0]!.label) {
+      for (const one of all) one.label!({ 'latebind-dns': 'web_example_com' });
+      for (const { tags } of await settled(name))
+        expect(tags).toEqual({ 'latebind-dns': 'web_example_com' });
+      expect(hinted(listed)).toEqual(listed);
+    }
+
+    for (const one of all) one.delete();
+    expect(await settled(name)).toEqual([]);
+    expect(hinted(listed)).toEqual(listed);
+    for (const resource of listed) expect(await read(resource)).toBeUndefined();
+  });
+
+  test.each([
+    ['a 403', () => cloud.forbid(project), /403 \(forbidden\)/],
+    [
+      'a project that is not found',
+      () => cloud.loseProject(project),
+      /'projects\/acme' was not found/,
+    ],
+    ['an outage', () => cloud.outage(), /did not answer/],
+  ])('%s is an error, never an absence', async (_, start, message) => {
+    make('web');
+    const [resource] = await settled(name);
+    start();
+
+    await expect(read(resource!)).rejects.toThrow(message);
+    await expect(list(name)).rejects.toThrow(message);
+  });
+});
+
+test.each([
+  ['gcp-address', () => cloud.addresses.unreachable.add('regions/us-east1')],
+  ['gcp-forwarding-rule', () => cloud.forwardingRules.unreachable.add('regions/us-east1')],
+  ['gke-service', () => cloud.forwardingRules.unreachable.add('regions/us-east1')],
+  ['gke-ingress', () => cloud.forwardingRules.unreachable.add('regions/us-east1')],
+  ['gcp-instance', () => cloud.instances.unreachable.add('zones/us-east1-b')],
+  ['gcp-backend-service', () => cloud.backendServices.unreachable.add('regions/us-east1')],
+  ['gcp-sql-instance', () => cloud.sqlInstances.unreachable.add('us-east1')],
+  ['gcp-redis-instance', () => cloud.redisInstances.unreachable.add('us-east1')],
+  ['gke-cluster', () => cloud.clusters.unreachable.add('us-east1-b')],
+])('a partial listing of %s is an error', async (kind, cutOff) => {
+  cutOff();
+  await expect(list(kind)).rejects.toThrow(/incomplete: Google could not reach .*us-east1/);
+});
+
+test.each(['gcp-address', 'gcp-instance', 'gcp-sql-instance', 'gcp-redis-instance', 'gke-cluster'])(
+  '%s is pending while it is created',
+  async (kind) => {
+    MAKERS[kind]!('web');
+    expect((await list(kind))[0]!.phase).toBe('pending');
+  },
+);
+
+test.each(['gcp-sql-instance', 'gcp-redis-instance', 'gke-cluster'])(
+  '%s shows that it is being deleted',
+  async (kind) => {
+    const [one] = MAKERS[kind]!('web');
+    await settled(kind);
+    one!.delete();
+    expect((await list(kind))[0]!.phase).toBe('deleting');
+  },
+);
+
+describe('addresses', () => {
+  test.each([
+    [{ ip: '203.0.113.7' }, { 'public-ip': '203.0.113.7' }],
+    [{ ip: '10.0.0.7', network: 'prod' }, { 'private-ip': '10.0.0.7' }],
+    [{ ip: '2001:db8:0:1:0:0:0:0' }, { ipv6: '2001:db8:0:1::' }],
+    [{ ip: '10.8.0.0', network: 'prod', prefixLength: 22 }, {}],
+  ])('%j offers %j', async (options, offered) => {
+    cloud.addresses.create({ project, name: 'web', ...options });
+    const [resource] = await settled('gcp-address');
+    const {
+      id,
+      name,
+      location,
+      project: _,
+      'self-link': link,
+      ...addresses
+    } = resource!.attributes;
+    expect(addresses).toEqual(offered);
+    expect(Boolean(resource!.unusable)).toBe('prefixLength' in options);
+  });
+
+  test("Cloud SQL's outgoing address is never offered", async () => {
+    const uri = cloud.sqlInstances.create({ project, name: 'all' });
+    cloud.sqlInstances.create({ project, name: 'out', addresses: ['OUTGOING'] });
+    const [all, out] = await settled('gcp-sql-instance');
+
+    const [, primary, inside] = cloud.sqlInstances.get(uri).ipAddresses!;
+    expect(all!.attributes).toMatchObject({
+      'public-ip': primary!.ipAddress,
+      'private-ip': inside!.ipAddress,
+      port: '5432',
+    });
+    expect(out!.attributes['public-ip']).toBeUndefined();
+    expect(out!.unusable).toMatch(/outgoing/);
+  });
+
+  test('an instance gives up its public address with a stop, and is not pending at a restart', async () => {
+    const uri = cloud.instances.create({ project, name: 'web' });
+    const [running] = await settled('gcp-instance');
+    cloud.instances.stop(uri);
+    expect(await read(running!)).toMatchObject({ stopped: true, settling: true });
+
+    const [stopped] = await settled('gcp-instance');
+    expect(stopped).toMatchObject({ phase: 'ready', stopped: true, settling: false });
+    expect(stopped!.attributes).toEqual({ ...running!.attributes, 'public-ip': undefined });
+
+    cloud.instances.start(uri);
+    expect(await read(running!)).toMatchObject({ phase: 'ready', settling: true });
+  });
+});
+
+describe('GKE load balancers', () => {
+  const name = 'shop/web';
+  const rule = (ruleName: string, ip: string, description: string) =>
+    cloud.forwardingRules.create({ project, region, name: ruleName, ip, description });
+  const service = `{ "kubernetes.io/service-name": "${name}" }`;
+
+  test('a re-created rule is the same resource, even under another name', async () => {
+    const first = cloud.gke.createService({ project, name });
+    const [before] = await list('gke-service');
+    first.delete();
+    const second = cloud.gke.createService({ project, name });
+
+    expect(await read(before!)).toEqual({
+      ...before,
+      attributes: { ...before!.attributes, 'public-ip': second.ip },
+    });
+  });
+
+  test('the rules for each protocol and IP version are one resource', async () => {
+    rule('a0123', '203.0.113.7', service);
+    rule('k8s2-udp-abcd1234-shop-web-x', '203.0.113.7', service);
+    rule('a0123-ipv6', '2001:db8:0:1:0:0:0:0/96', `{"networking.gke.io/service-name":"${name}"}`);
+
+    const found = await list('gke-service');
+    expect(found).toMatchObject([
+      { attributes: { 'public-ip': '203.0.113.7', ipv6: '2001:db8:0:1::' } },
+    ]);
+  });
+
+  test.each([
+    ['k8s2-fs-abcd1234-shop-web-x', 'k8s2-fr-abcd1234-shop-web-x'],
+    ['k8s-fws-shop-web--0123abcd', 'k8s-fw-shop-web--0123abcd'],
+  ])("while an Ingress's rules differ, the newer has the address (%s)", async (older, newer) => {
+    const ingress = `{"kubernetes.io/ingress-name":"${name}"}`;
+    rule(older, '203.0.113.7', ingress);
+    await sandbox.runFor(1000);
+    rule(newer, '203.0.113.8', ingress);
+
+    expect(await list('gke-ingress')).toMatchObject([
+      { attributes: { 'public-ip': '203.0.113.8' } },
+    ]);
+  });
+
+  test('other regions and networks give other resources', async () => {
+    cloud.gke.createService({ project, name });
+    cloud.gke.createService({ project, name, region: 'europe-west1', cluster: 'eu' });
+    cloud.gke.createService({ project, name, network: 'prod', cluster: 'inner' });
+
+    expect((await list('gke-service')).map(({ uri }) => uri).sort()).toEqual([
+      'gke-service/shop/web project=acme region=europe-west1',
+      'gke-service/shop/web project=acme region=us-east1',
+      'gke-service/shop/web project=acme region=us-east1 network=prod',
+    ]);
+  });
+
+  test.each([
+    ['gke-service', 'createService'],
+    ['gke-ingress', 'createIngress'],
+  ] as const)(
+    '%s offers no address where two clusters cannot be told apart',
+    async (kind, create) => {
+      const rules = ['blue', 'green'].flatMap(
+        (cluster) => cloud.gke[create]({ project, name, cluster }).rules,
+      );
+
+      const [resource] = await list(kind);
+      expect(resource!.ambiguous).toEqual(rules.sort());
+      expect(resource!.attributes['public-ip']).toBeUndefined();
+    },
+  );
+
+  test.each([
+    '',
+    'by hand',
+    'null',
+    '[1]',
+    '{"kubernetes.io/service-name":7}',
+    '{"kubernetes.io/service-name":"a b/\\u001b"}',
+  ])('the description %j names no Service', async (description) => {
+    rule('other', '203.0.113.7', description);
+    expect(await list('gke-service')).toEqual([]);
+  });
+});
+
+test("a bucket of another project is not this project's", async () => {
+  cloud.buckets.create({ project: 'stranger', name: 'web' });
+  const kind = kindNamed('gcp-bucket');
+  expect(
+    await sandbox.complete(kind.read(gcp, kind.parse('gs://web', sandbox.settings)!)),
+  ).toBeUndefined();
+});
+
+test.each([
+  ['Web@Acme.iam.gserviceaccount.com', 'acme'],
+  ['123456789012-compute@developer.gserviceaccount.com', '123456789012'],
+  ['acme@appspot.gserviceaccount.com', 'acme'],
+  ['web@acme.example.com.iam.gserviceaccount.com', 'example.com:acme'],
+  ['person@example.com', undefined],
+])('the e-mail %s lies in the project %s', (email, account) => {
+  expect(kindNamed('gcp-service-account').parse(email, sandbox.settings)?.account).toBe(account);
+});
+
+test('a forwarding zone cannot hold records', async () => {
+  const uri = cloud.zones.create({
+    project,
+    name: 'corp',
+    domain: 'corp.internal',
+    visibility: 'private',
+  });
+  cloud.zones.alter(uri, { forwardingConfig: { targetNameServers: [] } });
+
+  expect(await list('gcp-dns-zone')).toMatchObject([
+    {
+      zone: { domain: 'corp.internal', visibility: 'private' },
+      unusable: expect.stringMatching(/no records/),
+    },
+  ]);
+});
