@@ -1,22 +1,31 @@
-// SQS and EventBridge both take ten entries a call. Both now allow 1 MB in all, and emulators
-// and some partitions still 256 KB.
-const MAX_ENTRIES = 10;
-const MAX_BYTES = 250_000;
+export interface Limits {
+  /** Of a batch as JSON. An item that is larger gets a batch of its own. */
+  readonly bytes: number;
+  readonly count?: number;
+}
 
-/** Splits entries, in order, into as few calls as those limits allow. */
-export function batchesOf<Entry>(entries: readonly Entry[]): Entry[][] {
-  const batches: Entry[][] = [];
-  let bytes = 0;
-  for (const entry of entries) {
-    const size = Buffer.byteLength(JSON.stringify(entry));
-    const open = batches.at(-1);
-    if (open && open.length < MAX_ENTRIES && bytes + size <= MAX_BYTES) {
-      open.push(entry);
-      bytes += size;
-    } else {
-      batches.push([entry]);
-      bytes = size;
+/** SQS and EventBridge both now allow 1 MB a call, and emulators and some partitions 256 KB. */
+export const MESSAGE_LIMITS: Limits = { count: 10, bytes: 250_000 };
+
+/** Divides items, in order, into as few batches as the limits allow. */
+export function batchesOf<Item>(
+  items: readonly Item[],
+  { bytes, count = Infinity }: Limits,
+): Item[][] {
+  const batches: Item[][] = [];
+  let room = 0;
+  for (const item of items) {
+    const size = jsonBytes(item) + 1;
+    if (size > room || batches.at(-1)?.length === count) {
+      batches.push([]);
+      room = bytes;
     }
+    batches.at(-1)?.push(item);
+    room -= size;
   }
   return batches;
+}
+
+export function jsonBytes(value: unknown): number {
+  return Buffer.byteLength(JSON.stringify(value));
 }

@@ -13,10 +13,11 @@ import {
 } from '@aws-sdk/client-dynamodb';
 import pMap from 'p-map';
 import type { Condition, Item, ItemKey, Table } from '../engine/ports.js';
+import { batchesOf } from './batches.js';
 
 type Row = Record<string, AttributeValue>;
 
-const KEYS_PER_CALL = 100;
+const GET_LIMITS = { count: 100, bytes: 1_000_000 };
 const PARALLEL_CALLS = 4;
 const UNPROCESSED_PAUSE_MS = 50;
 
@@ -42,9 +43,7 @@ export function dynamoTable(client: DynamoDBClient, TableName: string): Table {
     },
 
     async getMany(keys) {
-      const batches = Array.from({ length: Math.ceil(keys.length / KEYS_PER_CALL) }, (_, index) =>
-        keys.slice(index * KEYS_PER_CALL, (index + 1) * KEYS_PER_CALL).map(keyRow),
-      );
+      const batches = batchesOf(keys.map(keyRow), GET_LIMITS);
       return (await pMap(batches, getBatch, { concurrency: PARALLEL_CALLS })).flat();
     },
 

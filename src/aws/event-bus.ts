@@ -5,7 +5,7 @@ import {
 } from '@aws-sdk/client-eventbridge';
 import type { Bus } from '../engine/ports.js';
 import { EVENT_SOURCE, STATE_CHANGE_DETAIL_TYPE } from '../topology.js';
-import { batchesOf } from './batches.js';
+import { batchesOf, MESSAGE_LIMITS } from './batches.js';
 
 /** The default event bus. */
 export function eventBus(client: EventBridgeClient): Bus {
@@ -27,7 +27,7 @@ export async function putEvents(
   client: EventBridgeClient,
   entries: readonly PutEventsRequestEntry[],
 ): Promise<void> {
-  for (const batch of batchesOf(entries)) {
+  for (const batch of batchesOf(entries, MESSAGE_LIMITS)) {
     const { Entries = [] } = await client.send(new PutEventsCommand({ Entries: batch }));
     const refused = Entries.filter(({ ErrorCode }) => ErrorCode);
     const [first] = refused;

@@ -7,7 +7,7 @@ import {
 } from '@aws-sdk/client-sqs';
 import pMap from 'p-map';
 import type { Message, Queue } from '../engine/ports.js';
-import { batchesOf } from './batches.js';
+import { batchesOf, MESSAGE_LIMITS } from './batches.js';
 
 const VALID_GROUP = /^[\x21-\x7e]{1,128}$/;
 const PARALLEL_CALLS = 8;
@@ -33,7 +33,7 @@ export function sqsQueue(client: SQSClient, url: string): Queue {
 
   return {
     async send(messages) {
-      await pMap(batchesOf(messages.map(entryFor)), sendBatch, {
+      await pMap(batchesOf(messages.map(entryFor), MESSAGE_LIMITS), sendBatch, {
         concurrency: fifo ? 1 : PARALLEL_CALLS,
       });
     },
