@@ -1,0 +1,25 @@
+#!/usr/bin/env node
+import { App } from 'aws-cdk-lib';
+import { readConfigFile } from '../src/config-file.js';
+import { InvalidFileError, UnreadableFileError } from '../src/text-file.js';
+import { ConfigError } from './settings.js';
+import { addStacks, addStackSetTemplate } from './stacks.js';
+
+const app = new App({ autoSynth: false });
+const context = (key: string): string => String(app.node.tryGetContext(key) ?? '');
+const env = {
+  account: process.env.CDK_DEFAULT_ACCOUNT || undefined,
+  region: process.env.CDK_DEFAULT_REGION || undefined,
+};
+
+try {
+  const config = await readConfigFile(context('config') || 'latebind.yaml');
+  if (context('stackSet') === 'true') addStackSetTemplate(app, config, env);
+  else addStacks(app, config, env);
+  app.synth();
+} catch (error) {
+  const faults = [ConfigError, InvalidFileError, UnreadableFileError];
+  if (!faults.some((fault) => error instanceof fault)) throw error;
+  console.error((error as Error).message);
+  process.exitCode = 1;
+}

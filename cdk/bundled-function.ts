@@ -1,0 +1,74 @@
+import { Duration, RemovalPolicy, Validations } from 'aws-cdk-lib';
+import { Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import {
+  Architecture,
+  Function as LambdaFunction,
+  Runtime,
+  type Code,
+  type RecursiveLoop,
+} from 'aws-cdk-lib/aws-lambda';
+import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
+import { Construct } from 'constructs';
+import { VARIABLES } from '../functions/environment.js';
+import { functionRoleName, type FunctionName } from '../src/aws/role-names.js';
+import type { Home } from '../src/model/config.js';
+
+export interface BundledFunctionProps {
+  /** Its entry point is `functions/handlers/<name>.ts`. */
+  readonly name: FunctionName;
+  readonly description: string;
+  readonly home: Home;
+  readonly code: Code;
+  readonly timeoutSeconds: number;
+  readonly memoryMiB: number;
+  readonly recursiveLoop?: RecursiveLoop;
+}
+
+/** One of the bundled functions, with its log group and a role that may only write there. */
+export class BundledFunction extends Construct {
+  readonly function: LambdaFunction;
+  readonly role: Role;
+  readonly logGroup: LogGroup;
+
+  constructor(scope: Construct, id: string, props: BundledFunctionProps) {
+    super(scope, id);
+    const { name, home } = props;
+    // Google's subject for a function holds its role's name and its own, in 127 bytes.
+    const functionName = `${home.stack}-${name}`;
+
+    this.logGroup = new LogGroup(this, 'Logs', {
+      logGroupName: `/aws/lambda/${functionName}`,
+      retention: RetentionDays.ONE_MONTH,
+      removalPolicy: RemovalPolicy.DESTROY,
+    });
+    this.role = new Role(this, 'Role', {
+      roleName: functionRoleName(home, name),
+      assumedBy: new ServicePrincipal('lambda.amazonaws.com'),
+    });
+    this.logGroup.grantWrite(this.role);
+
+    this.function = new LambdaFunction(this, 'Function', {
+      functionName,
+      description: props.description,
+      runtime: Runtime.NODEJS_24_X,
+      architecture: Architecture.ARM_64,
+      code: props.code,
+      handler: `${name}.handler`,
+      timeout: Duration.seconds(props.timeoutSeconds),
+      memorySize: props.memoryMiB,
+      recursiveLoop: props.recursiveLoop,
+      role: this.role,
+      logGroup: this.logGroup,
+      environment: {
+        [VARIABLES.account]: home.account,
+        [VARIABLES.region]: home.region,
+        [VARIABLES.partition]: home.partition,
+        [VARIABLES.stack]: home.stack,
+      },
+    });
+    Validations.of(this.function).acknowledge({
+      id: 'AwsSolutions-L1',
+      reason: 'Node.js 24 is supported until 2028, and a newer one may not be in every region.',
+    });
+  }
+}

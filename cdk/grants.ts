@@ -1,0 +1,86 @@
+import { Stack, Token } from 'aws-cdk-lib';
+import type { Construct } from 'constructs';
+import { roleArn, spokeRoleName } from '../src/aws/role-names.js';
+import type { Grant } from '../src/aws/writer.js';
+import type { Settings } from '../src/model/config.js';
+import { accountsOf, isWatched } from '../src/model/kind.js';
+import { awsKinds, awsWriters } from '../src/registry.js';
+
+export type Access = Grant['access'];
+
+/** The accounts besides the main stack's that are watched or hold a zone. */
+export function spokeAccounts({ accounts, zones, home }: Settings): string[] {
+  const named = [...accounts, ...zones.flatMap(({ account }) => account ?? [])];
+  return [...new Set(named)].filter((account) => account !== home.account);
+}
+
+/** What the kinds and writers need in one account under this config. */
+export function grantsIn(settings: Settings, account: string, access: Access): Grant[] {
+  if (access === 'write' && settings.mode === 'observe') return [];
+  const ofWriters = awsWriters.flatMap((writer) => writer.grants(settings, account));
+  return [...kindGrants(settings, account), ...ofWriters].filter((one) => one.access === access);
+}
+
+/** What the main stack's functions need: the same at home, and the way into each other account. */
+export function homeGrants(settings: Settings): Record<'read' | 'write' | 'spokeRead', Grant[]> {
+  const { home } = settings;
+  const assume = (access: Access): Grant[] =>
+    spokeAccounts(settings).map((account) => ({
+      access,
+      actions: ['sts:AssumeRole'],
+      resources: [roleArn(home, account, spokeRoleName(home, access))],
+    }));
+  return {
+    read: grantsIn(settings, home.account, 'read'),
+    write: [...grantsIn(settings, home.account, 'write'), ...assume('write')],
+    spokeRead: assume('read'),
+  };
+}
+
+/**
+ * The grants of the account that a stack is deployed to. A template for several accounts holds
+ * each account's, and limits those that are not common to all to the accounts that need them.
+ */
+export function grantsHere(
+  scope: Construct,
+  settings: Settings,
+  grantsOf: (account: string) => Grant[],
+): Grant[] {
+  const { account: here } = Stack.of(scope);
+  if (here === settings.home.account || !Token.isUnresolved(here)) return grantsOf(here);
+
+  const accounts = spokeAccounts(settings);
+  const needs = new Map<string, Set<string>>();
+  for (const account of accounts) {
+    for (const grant of grantsOf(account)) {
+      const text = JSON.stringify(grant).replaceAll(`:${account}:`, `:${here}:`);
+      needs.set(text, (needs.get(text) ?? new Set<string>()).add(account));
+    }
+  }
+  return [...needs].map(([text, needing]) => {
+    const grant = JSON.parse(text) as Grant;
+    if (needing.size === accounts.length) return grant;
+    const StringEquals = {
+      ...grant.conditions?.StringEquals,
+      'aws:PrincipalAccount': [...needing],
+    };
+    return { ...grant, conditions: { ...grant.conditions, StringEquals } };
+  });
+}
+
+function kindGrants(settings: Settings, account: string): Grant[] {
+  const kinds = awsKinds.filter(
+    (kind) => isWatched(kind, settings) && accountsOf(kind, settings).includes(account),
+  );
+  const anywhere = kinds.flatMap((kind) => (kind.actionResources ? [] : kind.actions));
+  const grants = [
+    { actions: [...new Set(anywhere)].sort(), resources: ['*'] },
+    ...kinds.map((kind) => ({
+      actions: kind.actions,
+      resources: kind.actionResources?.(settings.home.partition) ?? [],
+    })),
+  ];
+  return grants
+    .filter(({ actions, resources }) => actions.length > 0 && resources.length > 0)
+    .map((grant) => ({ access: 'read', ...grant }));
+}

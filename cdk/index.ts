@@ -1,0 +1,3 @@
+export { Latebind, type QueueName } from './latebind.js';
+export type * from './props.js';
+export { LatebindSpoke, type LatebindSpokeProps } from './spoke.js';

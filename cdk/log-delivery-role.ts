@@ -1,0 +1,22 @@
+import { Stack } from 'aws-cdk-lib';
+import { Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import type { Construct } from 'constructs';
+import { logDeliveryRoleName } from '../src/aws/role-names.js';
+import { logDeliveryGrants, LOGS_PRINCIPAL } from '../src/aws/writers/logs-grants.js';
+import type { Settings } from '../src/model/config.js';
+import { grantsHere } from './grants.js';
+import { attachGrants } from './policies.js';
+
+/** The role with which this account's log groups deliver to streams, if the config allows any. */
+export function addLogDeliveryRole(scope: Construct, settings: Settings): void {
+  const grants = grantsHere(scope, settings, (account) => logDeliveryGrants(settings, account));
+  if (grants.length === 0) return;
+  const ownLogGroups = `arn:${settings.home.partition}:logs:*:${Stack.of(scope).account}:*`;
+  const role = new Role(scope, 'LogDeliveryRole', {
+    roleName: logDeliveryRoleName(settings.home),
+    assumedBy: new ServicePrincipal(LOGS_PRINCIPAL, {
+      conditions: { ArnLike: { 'aws:SourceArn': ownLogGroups } },
+    }),
+  });
+  attachGrants(scope, 'LogDelivery', grants, [role]);
+}

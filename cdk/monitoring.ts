@@ -1,0 +1,120 @@
+import { CfnOutput, Duration, Stack } from 'aws-cdk-lib';
+import {
+  Alarm,
+  ComparisonOperator,
+  Dashboard,
+  GraphWidget,
+  LogQueryWidget,
+  TreatMissingData,
+  type IMetric,
+} from 'aws-cdk-lib/aws-cloudwatch';
+import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
+import { PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import { Topic } from 'aws-cdk-lib/aws-sns';
+import { Construct } from 'constructs';
+import type { Latebind } from './latebind.js';
+
+const MISSED_SWEEPS = 3;
+// A sweep may take this long, so a shorter period could pass without one ending.
+const SHORTEST_PERIOD_MINUTES = 5;
+const WIDGET_WIDTH = 8;
+
+export class Alarms extends Construct {
+  readonly topic: Topic;
+
+  constructor(scope: Latebind, id: string, sweepMinutes: number) {
+    super(scope, id);
+    const period = Duration.minutes(Math.max(sweepMinutes, SHORTEST_PERIOD_MINUTES));
+    const aboveZero = {
+      threshold: 0,
+      comparisonOperator: ComparisonOperator.GREATER_THAN_THRESHOLD,
+      evaluationPeriods: 1,
+    };
+    const alarms = [
+      new Alarm(this, 'LinksNeedingPerson', {
+        ...aboveZero,
+        alarmDescription: 'A link needs a person. Run `latebind status`.',
+        metric: scope.metricLinksNeedingPerson({ period }),
+        // Only sweeps report it, and their absence has its own alarm.
+        treatMissingData: TreatMissingData.IGNORE,
+      }),
+      new Alarm(this, 'DeadLetters', {
+        ...aboveZero,
+        alarmDescription: 'A message failed each time that it was tried. Run `latebind doctor`.',
+        metric: scope.metricDeadLetters(),
+        treatMissingData: TreatMissingData.NOT_BREACHING,
+      }),
+      new Alarm(this, 'SweepOverdue', {
+        alarmDescription: `No sweep has completed in ${MISSED_SWEEPS * period.toMinutes()} minutes. Run \`latebind doctor\`.`,
+        metric: scope.metricSweepsCompleted({ period }),
+        threshold: 1,
+        comparisonOperator: ComparisonOperator.LESS_THAN_THRESHOLD,
+        evaluationPeriods: MISSED_SWEEPS,
+        treatMissingData: TreatMissingData.BREACHING,
+      }),
+    ];
+
+    this.topic = new Topic(this, 'Topic', { enforceSSL: true });
+    // enforceSSL replaces the default policy, which is what lets an account's alarms publish.
+    this.topic.addToResourcePolicy(
+      new PolicyStatement({
+        principals: [new ServicePrincipal('cloudwatch.amazonaws.com')],
+        actions: ['sns:Publish'],
+        resources: [this.topic.topicArn],
+        conditions: { StringEquals: { 'aws:SourceAccount': Stack.of(this).account } },
+      }),
+    );
+    for (const alarm of alarms) {
+      alarm.addAlarmAction(new SnsAction(this.topic));
+      alarm.addOkAction(new SnsAction(this.topic));
+    }
+    new CfnOutput(this, 'TopicArn', {
+      key: 'AlarmTopicArn',
+      description: 'Subscribe to this topic to hear of the alarms.',
+      value: this.topic.topicArn,
+    });
+  }
+}
+
+export function addDashboard(latebind: Latebind): Dashboard {
+  const { stackName, region } = Stack.of(latebind);
+  const functions = Object.entries(latebind.functions);
+  const queues = Object.entries(latebind.queues);
+  const graph = (title: string, left: IMetric[]): GraphWidget =>
+    new GraphWidget({ title, left, width: WIDGET_WIDTH, leftYAxis: { min: 0 } });
+
+  return new Dashboard(latebind, 'Dashboard', {
+    dashboardName: `${stackName}-${region}`,
+    widgets: [
+      [
+        graph('Links that need a person', [latebind.metricLinksNeedingPerson()]),
+        graph('Links written', [latebind.metricLinksWritten()]),
+        graph('Sweeps completed', [latebind.metricSweepsCompleted()]),
+      ],
+      [
+        graph('Dead letters', [latebind.metricDeadLetters()]),
+        graph(
+          'Age of the oldest message',
+          queues.map(([label, queue]) => queue.metricApproximateAgeOfOldestMessage({ label })),
+        ),
+        graph(
+          'Function errors',
+          functions.map(([label, lambda]) => lambda.metricErrors({ label })),
+        ),
+      ],
+      [
+        new LogQueryWidget({
+          title: 'Warnings and errors',
+          width: 3 * WIDGET_WIDTH,
+          logGroupNames: functions.map(([, lambda]) => lambda.logGroup.logGroupName),
+          queryLines: [
+            'fields @timestamp, service, message',
+            "filter level in ['WARN', 'ERROR']",
+            'sort @timestamp desc',
+            'limit 50',
+          ],
+        }),
+      ],
+    ],
+  });
+}

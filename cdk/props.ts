@@ -1,0 +1,181 @@
+/** An AWS account ID. Prefer a string: as a number it loses its leading zeros. */
+export type AccountId = string | number;
+
+/**
+ * The same keys as `latebind.yaml`. Nothing is writable unless it is listed here, and the
+ * functions' IAM policies are derived from the same lists. Values must be known at synthesis.
+ */
+export interface LatebindProps {
+  /**
+   * The regions to watch. Each one besides the stack's needs a `LatebindSpoke`.
+   * @default - the stack's region
+   */
+  readonly regions?: readonly string[];
+  /**
+   * The accounts to watch besides the stack's. Each needs a `LatebindSpoke`.
+   * @default - none
+   */
+  readonly accounts?: readonly AccountId[];
+  /**
+   * Watch only these kinds of resource, such as `rds-instance`.
+   * @default - every kind
+   */
+  readonly kinds?: readonly string[];
+  /**
+   * `observe` compares and reports, and is granted no write.
+   * @default 'write'
+   */
+  readonly mode?: 'write' | 'observe';
+  /**
+   * How often everything is listed and compared, from 1 to 1,440.
+   * @default 15
+   */
+  readonly sweepMinutes?: number;
+  /**
+   * Past this, removals whose source still exists wait for `latebind sync --confirm`.
+   * @default 50
+   */
+  readonly maxWithdrawalsPerHour?: number;
+  /**
+   * The name of the ledger that an earlier stack left, to reattach it.
+   * @default - a new table, which outlives the stack
+   */
+  readonly table?: string;
+  /**
+   * Creates a CloudTrail trail. Audit events need one; leave this off if the account has one.
+   * @default false
+   */
+  readonly trail?: boolean;
+  /**
+   * Creates a CloudWatch dashboard.
+   * @default false
+   */
+  readonly dashboard?: boolean;
+  /**
+   * Creates three alarms and the SNS topic that they notify.
+   * @default false
+   */
+  readonly alarms?: boolean;
+  /**
+   * The names that may be written, and their zones.
+   * @default - none
+   */
+  readonly zones?: readonly ZoneProps[];
+  /**
+   * Sources that tags in other accounts may reference. `*` stands for any part.
+   * @default - none
+   */
+  readonly shared?: readonly string[];
+  /**
+   * Where log groups may be subscribed to.
+   * @default - nowhere
+   */
+  readonly logs?: LogsProps;
+  /**
+   * The prefixes under which SSM parameters may be written, such as `/app/`.
+   * @default - none
+   */
+  readonly parameters?: readonly string[];
+  /**
+   * The outputs of the module in `infra/gcp`.
+   * @default - no Google Cloud
+   */
+  readonly gcp?: GcpProps;
+  /**
+   * Declarations that do not fit a tag, by a name of your choice.
+   * @default - none
+   */
+  readonly links?: Readonly<Record<string, LinkProps>>;
+}
+
+export interface ZoneProps {
+  /** This name and all below it. `*.corp.internal` means each zone one label below. */
+  readonly domain: string;
+  /**
+   * The zone's ID or name.
+   * @default - the zone that is named as the domain, whenever it comes to exist
+   */
+  readonly zone?: string;
+  /**
+   * Chooses between a public and a private zone of one name.
+   * @default - either
+   */
+  readonly visibility?: 'public' | 'private';
+  /**
+   * The account that holds the Route 53 zone.
+   * @default - the stack's account
+   */
+  readonly account?: AccountId;
+  /**
+   * The Google project that holds the zone, if it is in Cloud DNS.
+   * @default - the zone is in Route 53
+   */
+  readonly project?: string;
+  /**
+   * The accounts or projects whose tags may claim names.
+   * @default - the zone's own
+   */
+  readonly claimants?: readonly AccountId[];
+  /**
+   * Lets tags claim the zone's own name, or wildcards.
+   * @default - neither
+   */
+  readonly allow?: readonly ('apex' | 'wildcard')[];
+  /**
+   * Names that are never touched.
+   * @default - none
+   */
+  readonly protect?: readonly string[];
+  /**
+   * The accounts or VPC IDs that may be associated with the zone, from either side.
+   * @default - none
+   */
+  readonly associate?: readonly AccountId[];
+  /**
+   * `observe` compares and reports in this zone, and writes nothing.
+   * @default - the top-level mode
+   */
+  readonly mode?: 'write' | 'observe';
+}
+
+export interface LogsProps {
+  /**
+   * The ARNs of streams, functions and logical destinations. `*` stands for any part.
+   * @default - none
+   */
+  readonly destinations?: readonly string[];
+  /**
+   * Filter patterns, by the name that `pattern=` uses: a tag cannot hold braces.
+   * @default - none
+   */
+  readonly patterns?: Readonly<Record<string, string>>;
+}
+
+export interface GcpProps {
+  /** The IDs of the projects to watch. */
+  readonly projects: readonly string[];
+  /** `projects/NUMBER/locations/global/workloadIdentityPools/POOL/providers/PROVIDER`. */
+  readonly identityProvider: string;
+  /** The e-mail of the service account that the functions impersonate. */
+  readonly serviceAccount: string;
+  /**
+   * The e-mail of the service account with which Pub/Sub pushes audit logs.
+   * @default - there is no public URL, and the sweep does the work
+   */
+  readonly pushAccount?: string | null;
+  /**
+   * The audience of Pub/Sub's tokens.
+   * @default - the function's URL
+   */
+  readonly pushAudience?: string;
+}
+
+type Word = string | number | boolean;
+
+/** `on`, and one key for each declaration: the words of a tag, or a map of them. */
+export type LinkProps = Readonly<
+  Record<
+    string,
+    string | Readonly<Record<string, Word | readonly Word[] | Readonly<Record<string, Word>>>>
+  >
+>;

@@ -1,0 +1,74 @@
+import { Stack, Token } from 'aws-cdk-lib';
+import { RegionInfo } from 'aws-cdk-lib/region-info';
+import type { Construct } from 'constructs';
+import { checkConfig, fieldName, type ConfigFault } from '../src/config-check.js';
+import type { Config, Home, Settings } from '../src/model/config.js';
+import type { LatebindProps } from './props.js';
+
+export const MAIN_STACK = 'Latebind';
+
+// Role and rule names hold 64 characters, and start with the stack's name and region.
+const MAX_STACK_NAME = 35;
+
+/** A fault in what the user wrote. Its message is ready to print. */
+export class ConfigError extends Error {
+  override readonly name = 'ConfigError';
+
+  constructor(faults: readonly ConfigFault[]) {
+    const lines = faults.map(({ path, message }) =>
+      path.length > 0 ? `  ${fieldName(path)}: ${message}` : `  ${message}`,
+    );
+    super(["latebind's config is not valid:", ...lines].join('\n'));
+  }
+}
+
+export function homeOf(scope: Construct): Home {
+  const { account, region, stackName } = Stack.of(scope);
+  return { account, region, stack: stackName, partition: partitionOf(scope, region) };
+}
+
+export function partitionOf(scope: Construct, region: string): string {
+  return RegionInfo.get(region).partition ?? Stack.of(scope).partition;
+}
+
+export function settingsFrom(props: LatebindProps, home: Home): Settings {
+  refuse(tokensIn(props, []));
+  const checked = checkConfig(props);
+  if (checked.faults) throw new ConfigError(checked.faults);
+  refuse(faultsOfHome(home, checked.config));
+  return { ...checked.config, home };
+}
+
+function refuse(faults: readonly ConfigFault[]): void {
+  if (faults.length > 0) throw new ConfigError(faults);
+}
+
+function tokensIn(value: unknown, path: ConfigFault['path']): ConfigFault[] {
+  if (Token.isUnresolved(value)) {
+    const message =
+      'This value is known only at deployment. Write it out: a zone can be named by its domain, and a source by its tags, before either exists.';
+    return [{ path, message }];
+  }
+  if (typeof value !== 'object' || value === null) return [];
+  return Object.entries(value).flatMap(([key, item]) =>
+    tokensIn(item, [...path, Array.isArray(value) ? Number(key) : key]),
+  );
+}
+
+function faultsOfHome(home: Home, config: Config): ConfigFault[] {
+  const faults: ConfigFault[] = [];
+  if (Token.isUnresolved(home.stack) || home.stack.length > MAX_STACK_NAME) {
+    const message = `The roles are named after the stack. Use a top-level stack with a stackName of at most ${MAX_STACK_NAME} characters.`;
+    faults.push({ path: [], message });
+  }
+  if (Token.isUnresolved(home.account)) {
+    // Any account that the config names might be the stack's own, which has no spoke roles.
+    const message =
+      "The stack's own account must be known too. Sign in to it, set CDK_DEFAULT_ACCOUNT, or give the stack an env.";
+    if (config.accounts.length > 0) faults.push({ path: ['accounts'], message });
+    config.zones.forEach(({ account }, index) => {
+      if (account) faults.push({ path: ['zones', index, 'account'], message });
+    });
+  }
+  return faults;
+}

@@ -1,0 +1,90 @@
+import { CfnCondition, CfnResource, Fn, Stack, Token } from 'aws-cdk-lib';
+import { PolicyDocument, PolicyStatement, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import { Construct } from 'constructs';
+import { inboxArn } from '../src/aws/deployed-names.js';
+import type { Home, Settings } from '../src/model/config.js';
+import type { Place } from '../src/model/resource.js';
+import type { LatebindProps } from './props.js';
+import { addRule, rulesAt } from './rules.js';
+import { MAIN_STACK, partitionOf, settingsFrom } from './settings.js';
+import { SpokeRoles } from './spoke-roles.js';
+import { AuditTrail } from './trail.js';
+
+export interface LatebindSpokeProps {
+  /** Where the `Latebind` construct runs. */
+  readonly main: {
+    readonly account: string;
+    readonly region: string;
+    /** @default 'Latebind' */
+    readonly stackName?: string;
+  };
+  /** The props of that construct. */
+  readonly config: LatebindProps;
+}
+
+/**
+ * What another account or region needs: rules that forward its events in one hop and, once in
+ * each other account, the roles that the functions assume. It holds no code and no state.
+ *
+ * In a stack without an `env`, it gives one template that suits every account and region.
+ */
+export class LatebindSpoke extends Construct {
+  constructor(scope: Construct, id: string, { main, config }: LatebindSpokeProps) {
+    super(scope, id);
+    const { account, region, stackName: stack = MAIN_STACK } = main;
+    const home: Home = { account, region, stack, partition: partitionOf(this, region) };
+    const settings = settingsFrom(config, home);
+    const here: Place = Stack.of(this);
+
+    const addAccountWide = (): Construct => {
+      const parts = new Construct(this, 'Account');
+      new SpokeRoles(parts, 'Roles', settings);
+      if (settings.trail) new AuditTrail(parts, 'Audit');
+      return parts;
+    };
+
+    if (Token.isUnresolved(here.account) || Token.isUnresolved(here.region)) {
+      const homeRegion = Fn.conditionEquals(here.region, home.region);
+      const homeAccount = Fn.conditionEquals(here.account, home.account);
+      onlyIf(addAccountWide(), Fn.conditionAnd(homeRegion, Fn.conditionNot(homeAccount)));
+      const forwarding = new Forwarding(this, 'Forwarding', settings);
+      onlyIf(forwarding, Fn.conditionNot(Fn.conditionAnd(homeRegion, homeAccount)));
+      return;
+    }
+    if (here.region === home.region && here.account === home.account) {
+      throw new Error("The main stack's own account and region need no spoke. Remove this one.");
+    }
+    if (here.region === home.region) addAccountWide();
+    new Forwarding(this, 'Forwarding', settings);
+  }
+}
+
+class Forwarding extends Construct {
+  constructor(scope: Construct, id: string, settings: Settings) {
+    super(scope, id);
+    const { home } = settings;
+    const rules = rulesAt(settings, Stack.of(this));
+    if (rules.length === 0) return;
+
+    const put = new PolicyStatement({ actions: ['events:PutEvents'], resources: [inboxArn(home)] });
+    const role = new Role(this, 'Role', {
+      assumedBy: new ServicePrincipal('events.amazonaws.com'),
+      inlinePolicies: { Forward: new PolicyDocument({ statements: [put] }) },
+    });
+    for (const { name, pattern } of rules) {
+      addRule(this, home, {
+        name,
+        description: `Forwards what aws.${name} reports to latebind`,
+        eventPattern: pattern,
+        target: { arn: inboxArn(home), roleArn: role.roleArn },
+      });
+    }
+  }
+}
+
+function onlyIf(parts: Construct, expression: CfnCondition['expression']): void {
+  const condition = new CfnCondition(parts, 'Needed', { expression });
+  for (const child of parts.node.findAll()) {
+    if (CfnResource.isCfnResource(child)) child.cfnOptions.condition = condition;
+  }
+}

@@ -1,0 +1,3 @@
+import { workerHandler } from '../worker.js';
+
+export const handler = workerHandler('discover');

@@ -1,0 +1,27 @@
+import { Logger } from '@aws-lambda-powertools/logger';
+import { Metrics as EmbeddedMetrics, MetricUnit } from '@aws-lambda-powertools/metrics';
+import type { Log, Metrics } from '../src/engine/ports.js';
+import type { Home } from '../src/model/config.js';
+import { METRIC_NAMESPACE } from '../src/topology.js';
+import { METRIC_DIMENSION } from './environment.js';
+
+export function createLog(serviceName: string): { logger: Logger; log: Log } {
+  const logger = new Logger({ serviceName });
+  const at =
+    (level: keyof Log): Log[keyof Log] =>
+    (message, fields = {}) =>
+      logger[level](message, fields);
+  return { logger, log: { info: at('info'), warn: at('warn'), error: at('error') } };
+}
+
+export function createMetrics(home: Home): Metrics {
+  const metrics = new EmbeddedMetrics({ namespace: METRIC_NAMESPACE });
+  // Powertools starts with a dimension of its own.
+  metrics.clearDefaultDimensions();
+  metrics.setDefaultDimensions({ [METRIC_DIMENSION]: home.stack });
+  return {
+    // Published at once, so that a time-out loses none.
+    record: (name, value) =>
+      void metrics.addMetric(name, MetricUnit.Count, value).publishStoredMetrics(),
+  };
+}

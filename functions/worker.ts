@@ -1,0 +1,48 @@
+import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { EventBridgeClient } from '@aws-sdk/client-eventbridge';
+import type { Context, SQSBatchResponse, SQSEvent } from 'aws-lambda';
+import { createAwsAccess, REQUEST_TIMEOUTS } from '../src/aws/clients.js';
+import { dynamoTable } from '../src/aws/dynamo-table.js';
+import { eventBus } from '../src/aws/event-bus.js';
+import { createSqsClient, sqsQueue } from '../src/aws/sqs-queue.js';
+import { systemClock as clock, type Log } from '../src/engine/ports.js';
+import { createGcpAccess } from '../src/gcp/clients.js';
+import { federatedTransport } from '../src/gcp/credentials.js';
+import { createHandlers, type Ports } from '../src/runtime.js';
+import type { WorkerName } from '../src/topology.js';
+import { readSettings, variable, VARIABLES } from './environment.js';
+import { createLog, createMetrics } from './telemetry.js';
+
+export type QueueHandler = (event: SQSEvent, context: Context) => Promise<SQSBatchResponse>;
+
+export function workerHandler(name: WorkerName): QueueHandler {
+  const { logger, log } = createLog(name);
+  const handle = createHandlers(createPorts(name, log))[name];
+  return (event, context) => {
+    logger.addContext(context);
+    return handle(event);
+  };
+}
+
+function createPorts(worker: WorkerName, log: Log): Ports {
+  const settings = readSettings();
+  const config = { requestHandler: REQUEST_TIMEOUTS };
+  const dynamo = new DynamoDBClient(config);
+  const sqs = createSqsClient(config);
+  const transport = federatedTransport(settings, dynamo.config.credentials);
+  return {
+    settings,
+    clock,
+    log,
+    metrics: createMetrics(settings.home),
+    table: dynamoTable(dynamo, variable(VARIABLES.table)),
+    queues: {
+      hints: sqsQueue(sqs, variable(VARIABLES.hints)),
+      scopes: sqsQueue(sqs, variable(VARIABLES.scopes)),
+      sweeps: sqsQueue(sqs, variable(VARIABLES.sweeps)),
+    },
+    bus: eventBus(new EventBridgeClient(config)),
+    aws: createAwsAccess({ settings, clock, worker }),
+    gcp: settings.gcp && createGcpAccess({ settings, clock, transport }),
+  };
+}
