@@ -1,0 +1,53 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DynamoDB } from '@aws-sdk/client-dynamodb';
+import { SQS } from '@aws-sdk/client-sqs';
+import { afterAll, beforeAll } from '@jest/globals';
+import { dynamoTable } from '../../src/aws/dynamo-table.js';
+import { sqsQueue } from '../../src/aws/sqs-queue.js';
+import { describeQueueContract } from '../support/queue-contract.js';
+import { describeTableContract } from '../support/table-contract.js';
+import { startMoto, type Moto } from './moto.js';
+
+let moto: Moto;
+beforeAll(async () => {
+  moto = await startMoto();
+});
+afterAll(() => moto.stop());
+
+describeTableContract('DynamoDB', async () => {
+  const dynamo = moto.client(DynamoDB);
+  const TableName = randomUUID();
+  await dynamo.createTable({
+    TableName,
+    BillingMode: 'PAY_PER_REQUEST',
+    AttributeDefinitions: [
+      { AttributeName: 'pk', AttributeType: 'S' },
+      { AttributeName: 'sk', AttributeType: 'S' },
+    ],
+    KeySchema: [
+      { AttributeName: 'pk', KeyType: 'HASH' },
+      { AttributeName: 'sk', KeyType: 'RANGE' },
+    ],
+  });
+  return dynamoTable(dynamo, TableName);
+});
+
+describeQueueContract('SQS', async ({ fifo }) => {
+  const sqs = moto.client(SQS);
+  const { QueueUrl } = await sqs.createQueue({
+    QueueName: randomUUID() + (fifo ? '.fifo' : ''),
+    Attributes: { VisibilityTimeout: '600', ...(fifo && { FifoQueue: 'true' }) },
+  });
+  return {
+    queue: sqsQueue(sqs, QueueUrl!),
+    async receive() {
+      const { Messages = [] } = await sqs.receiveMessage({ QueueUrl, MaxNumberOfMessages: 10 });
+      return Messages.map(({ Body, ReceiptHandle }) => ({
+        body: Body!,
+        delete: async () => void (await sqs.deleteMessage({ QueueUrl, ReceiptHandle })),
+      }));
+    },
+    wait: (seconds) => sleep(seconds * 1000),
+  };
+});

@@ -1,0 +1,67 @@
+import { readdir, readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Lambda } from '@aws-sdk/client-lambda';
+import { stringify } from 'yaml';
+import type { ConfigInput } from '../../src/model/config.js';
+import type { Moto } from './moto.js';
+import { Pump } from './pump.js';
+import { ROOT, run, type Run } from './tools.js';
+
+export interface Deployment {
+  readonly outputs: Readonly<Record<string, string>>;
+  /** Runs the real command against the deployment. */
+  latebind(...args: string[]): Promise<Run>;
+  /** Runs the real `cdk` on the same config. Throws unless it succeeds. */
+  cdk(...args: string[]): Promise<void>;
+  /** What the functions have printed. */
+  logs(): string[];
+  stop(): Promise<void>;
+}
+
+/** Bootstraps and deploys with the real CDK, and runs the deployed functions until `stop`. */
+export async function deploy(moto: Moto, config: ConfigInput): Promise<Deployment> {
+  const configFile = join(moto.folder, 'latebind.yaml');
+  const assembly = join(moto.folder, 'cdk.out');
+  const outputsFile = join(moto.folder, 'outputs.json');
+
+  async function cdk(...args: string[]): Promise<void> {
+    const common = ['--no-notices', '--output', assembly, '--context', `config=${configFile}`];
+    const bin = join(ROOT, 'node_modules/.bin/cdk');
+    const { code, stderr } = await run([bin, ...args, ...common], moto.env);
+    if (code !== 0) throw new Error(`cdk ${args.join(' ')} failed:\n${stderr}`);
+  }
+
+  await writeFile(configFile, stringify(config));
+  await cdk('bootstrap');
+  // moto shows a stack's outputs only when it was not made from a change set.
+  const flags = ['--method=direct', '--require-approval=never', `--outputs-file=${outputsFile}`];
+  await cdk('deploy', 'Latebind', ...flags);
+  const pumps = await startPumps(moto, assembly);
+
+  return {
+    outputs: JSON.parse(await readFile(outputsFile, 'utf8')).Latebind,
+    latebind: (...args) =>
+      run([process.execPath, join(ROOT, 'dist/src/cli/main.js'), ...args], moto.env, moto.folder),
+    cdk,
+    logs: () => pumps.flatMap(({ lines }) => lines),
+    stop: async () => void (await Promise.all(pumps.map((pump) => pump.stop()))),
+  };
+}
+
+/** Takes over the mappings of a stack that was deployed from this cloud assembly. */
+export async function startPumps(moto: Moto, assembly: string): Promise<Pump[]> {
+  const asset = (await readdir(assembly)).find((name) => name.startsWith('asset.'))!;
+  const lambda = moto.client(Lambda);
+  const { Functions = [] } = await lambda.listFunctions({});
+  const pumps: Pump[] = [];
+  for (const deployed of Functions) {
+    const { EventSourceMappings = [] } = await lambda.listEventSourceMappings({
+      FunctionName: deployed.FunctionName,
+    });
+    for (const mapping of EventSourceMappings) {
+      await lambda.deleteEventSourceMapping({ UUID: mapping.UUID });
+      pumps.push(new Pump(moto, deployed, mapping, join(assembly, asset)));
+    }
+  }
+  return pumps;
+}

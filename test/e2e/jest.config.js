@@ -1,0 +1,11 @@
+import base from '../../jest.config.js';
+
+export default {
+  ...base,
+  rootDir: '../..',
+  roots: ['<rootDir>/test/e2e'],
+  testPathIgnorePatterns: [],
+  // These wait in real time, and each file runs an emulator of its own.
+  testTimeout: 400_000,
+  maxWorkers: 1,
+};
