@@ -10,7 +10,7 @@ import { createSqsClient, sqsQueue } from '../../src/aws/sqs-queue.js';
 /** A client's config whose requests are answered in process, by a function of their JSON. */
 function answering(answer: (input: never) => object) {
   const handle = async ({ body }: { body: Uint8Array }) => {
-    const output = answer(JSON.parse(Buffer.from(body).toString()) as never);
+    const output = answer(JSON.parse(new TextDecoder().decode(body)) as never);
     return {
       response: { statusCode: 200, headers: {}, body: Buffer.from(JSON.stringify(output)) },
     };
