@@ -31,8 +31,9 @@ export function describeFailure(error: unknown, debug: boolean): string[] {
   if (error instanceof CommandError || error instanceof UnreadableFileError) {
     return [`error: ${error.message}`];
   }
-  const { code = '', stack = '' } = Object(error) as Partial<NodeJS.ErrnoException>;
-  const cause = errorText(error)
+  const { code = '', message, stack = '' } = Object(error) as Partial<NodeJS.ErrnoException>;
+  // A refused connection can come with a code and no message.
+  const cause = (message === '' ? code : errorText(error))
     .replace(/\s+/g, ' ')
     .replace(/[.: ]*$/, '');
   const remedy =

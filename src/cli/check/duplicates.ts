@@ -56,7 +56,7 @@ function coexist(a: PreviewedClaim, b: PreviewedClaim): boolean {
 
 /** Claims with the same source and options ask for the same value, and are all `Ready`. */
 function valueOf({ meaning: { selection, use, spec }, carrier }: PreviewedClaim): string {
-  const { names, ...options } = spec as Record<string, unknown>;
+  const { names, ttl, zone, wildcard, ...options } = spec as Record<string, unknown>;
   return JSON.stringify([selection ?? carrier, use, options]);
 }
 

@@ -146,6 +146,8 @@ function tagsOf(resource: PlannedResource): TagEntry[] {
   // Inherited tags are unknown whenever one of the resource's own is, which says nothing new.
   const inherited = at(INHERITED_TAGS).filter(({ key }) => key !== UNKNOWN);
   const own = at(resource.type === 'aws_launch_template' ? launchTags(resource) : OWN_TAGS);
+  // Where the resource's own tags are secret as a whole, the inherited ones repeat them.
+  if (own.some(({ key, path }) => key === UNKNOWN && path.length === 0)) return own;
   return [...new Map([...inherited, ...own].map((tag) => [tag.key, tag])).values()];
 }
 

@@ -1,3 +1,4 @@
+import { isMap } from 'yaml';
 import { InvalidFileError, MIB, readTextFile, UnreadableFileError } from '../../text-file.js';
 import { YamlSource } from '../../yaml-source.js';
 import type { Contents } from './contents.js';
@@ -32,9 +33,9 @@ export async function readContents(file: string, deployment: Deployment): Promis
     );
   }
   const source = new YamlSource(file, text);
-  if (!source.document.has('Resources')) {
+  if (!isMap(source.document.get('Resources'))) {
     refuse(
-      'This is neither a CloudFormation template (it has no Resources) nor the output of "tofu show -json". If it is a configuration, name it with --config.',
+      'This is neither a CloudFormation template (it has no map of Resources) nor the output of "tofu show -json". If it is a configuration, name it with --config.',
     );
   }
   // The template library takes a quarter of a second to load.

@@ -37,7 +37,7 @@ export const run: Run<CheckOptions, [paths: string[]]> = async ({ terminal }, op
   // A file that is named twice must not compete with itself.
   const seen = new Set([resolve(options.config)]);
   for (const path of paths) {
-    const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
+    const isFolder = existsSync(path) && statSync(path).isDirectory();
     const inputs = isFolder
       ? await reportingFaults(report, () => templatesIn(path))
       : [{ file: path, place: {} }];

@@ -1,0 +1,124 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, beforeEach, expect, test } from '@jest/globals';
+import { readConfigFile } from '../../src/config-file.js';
+import { awsError } from '../../src/sandbox/aws/errors.js';
+import { Sandbox } from '../../src/sandbox/sandbox.js';
+import { folderWith, runCommand } from './run-command.js';
+
+let sandbox: Sandbox;
+beforeEach(() => void (sandbox = new Sandbox()));
+afterEach(() => sandbox.dispose());
+
+async function init(folder: string) {
+  const cloud = { home: sandbox.settings.home, aws: () => sandbox.access('sweep') };
+  const running = runCommand(['init', folder], { connect: async () => cloud });
+  // Files and imports take real time, during which the virtual clock must keep going.
+  let settled = false;
+  void running.finally(() => (settled = true));
+  while (!settled) await sandbox.runFor(100);
+  return running;
+}
+
+const configIn = (folder: string) => readConfigFile(join(folder, 'latebind.yaml'));
+const textOf = (folder: string, file: string) => readFileSync(join(folder, file), 'utf8');
+
+test("it lists the account's zones in observe mode, and writes nothing to the cloud", async () => {
+  sandbox.aws.route53.createZone('example.com');
+  sandbox.aws.route53.createZone('corp.internal', { visibility: 'private' });
+  sandbox.aws.route53.createZone('other.com', { account: '222222222222' });
+  const folder = join(folderWith(), 'new');
+
+  const { code, stdout } = await init(folder);
+
+  expect(code).toBe(0);
+  expect(stdout).toContain('2 zones of account 111111111111');
+  expect(await configIn(folder)).toMatchObject({
+    mode: 'observe',
+    regions: ['us-east-1'],
+    zones: [
+      { domain: 'corp.internal', visibility: 'private' },
+      { domain: 'example.com', visibility: 'public' },
+    ],
+  });
+  const { bin } = JSON.parse(readFileSync('package.json', 'utf8'));
+  expect(Object.keys(bin)).toContain(JSON.parse(textOf(folder, 'cdk.json')).app.split(' ').at(-1));
+  expect(sandbox.wire.calls.filter(({ writes }) => writes)).toEqual([]);
+});
+
+test('an account without zones gets a valid config', async () => {
+  const folder = folderWith();
+  await init(folder);
+  expect(await configIn(folder)).toMatchObject({ mode: 'observe', zones: [] });
+});
+
+test('zones of one name are told apart', async () => {
+  const { route53 } = sandbox.aws;
+  route53.createZone('example.com', { id: 'Z1' });
+  route53.createZone('example.com', { id: 'Z2', visibility: 'private' });
+  route53.createZone('example.com', { id: 'Z3', visibility: 'private' });
+  const folder = folderWith();
+  await init(folder);
+  const { zones } = await configIn(folder);
+  expect(zones.map(({ visibility, zone }) => [visibility, zone])).toEqual([
+    ['public', undefined],
+    ['private', 'Z2'],
+    ['private', 'Z3'],
+  ]);
+  expect(textOf(folder, 'latebind.yaml')).toContain('a tag must say zone=Z2');
+});
+
+test('zones that cannot take records are left out, with the reason', async () => {
+  const { route53 } = sandbox.aws;
+  route53.createZone('10.in-addr.arpa');
+  route53.zone(route53.createZone('mesh.local')).owningService = 'servicediscovery.amazonaws.com';
+  const folder = folderWith();
+  await init(folder);
+  expect((await configIn(folder)).zones).toEqual([]);
+  expect(textOf(folder, 'latebind.yaml')).toMatch(/reverse zone.*\n.*only servicediscovery/);
+});
+
+test('every page of zones is read', async () => {
+  for (let n = 0; n < 150; n++) sandbox.aws.route53.createZone(`z${n}.example.com`);
+  const folder = folderWith();
+  await init(folder);
+  expect((await configIn(folder)).zones).toHaveLength(150);
+});
+
+test.each(['latebind.yaml', 'cdk.json'])('an existing %s is kept', async (file) => {
+  const folder = folderWith({ [file]: 'mine' });
+  const { code, stdout } = await init(folder);
+  expect(code).toBe(0);
+  expect(stdout).toContain(`Kept ${join(folder, file)}`);
+  expect(stdout.includes('--app')).toBe(file === 'cdk.json');
+  expect(textOf(folder, file)).toBe('mine');
+  expect(readdirSync(folder).sort()).toEqual(['cdk.json', 'latebind.yaml']);
+});
+
+test('with both files there, it refuses', async () => {
+  const folder = folderWith({ 'latebind.yaml': 'mine', 'cdk.json': 'mine too' });
+  expect(await init(folder)).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/never overwrites/),
+  });
+  expect(textOf(folder, 'latebind.yaml') + textOf(folder, 'cdk.json')).toBe('minemine too');
+});
+
+test('a refused listing leaves no file', async () => {
+  const error = awsError('AccessDenied', 'Not authorized to perform route53:ListHostedZones', 403);
+  sandbox.wire.inject(() => ({ type: 'refuse', error }));
+  const folder = folderWith();
+  expect(await init(folder)).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/^error: .*route53:ListHostedZones\. Use credentials.*\n$/),
+  });
+  expect(readdirSync(folder)).toEqual([]);
+});
+
+test('a folder that cannot be written to is one line', async () => {
+  const { code, stderr } = await init(join(folderWith({ file: '' }), 'file'));
+  expect({ code, stderr }).toEqual({
+    code: 2,
+    stderr: expect.stringMatching(/^error: Cannot create.*\n$/),
+  });
+});
