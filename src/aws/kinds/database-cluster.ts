@@ -19,16 +19,11 @@ import {
 
 const COMMON_SET_WITHOUT_AT = /[^\p{L}\p{Z}\p{N}_.:/=+-]/gu;
 
+// No tags are announced: they would show as waiting under the two kinds that the cluster is not.
 const events: EventSource[] = [
   {
     service: 'rds',
-    calls: ['CreateDBCluster', 'RestoreDBCluster*'],
-    paths: [request('dBClusterIdentifier')],
-    tags: request('tags'),
-  },
-  {
-    service: 'rds',
-    calls: ['ModifyDBCluster', 'DeleteDBCluster'],
+    calls: ['CreateDBCluster', 'RestoreDBCluster*', 'ModifyDBCluster', 'DeleteDBCluster'],
     paths: [request('dBClusterIdentifier'), request('newDBClusterIdentifier')],
   },
   { service: 'rds', native: ['RDS DB Cluster Event'], paths: ['detail.SourceArn'] },
