@@ -23,7 +23,7 @@ export const association: LinkType<AssociationTarget, AssociationValue, LiveAsso
   contestedRemedy: [
     "A tool that manages the zone's list of VPCs removes those that it does not list.",
     'Terraform: add `lifecycle { ignore_changes = [vpc] }` to the aws_route53_zone.',
-    "Crossplane: move the Zone's `vpc` from `forProvider` to `initProvider`, and leave `LateInitialize` out of its `managementPolicies`.",
+    "Crossplane: set the Zone's `managementPolicies` to [Observe, Create, Delete], without Update; `initProvider` alone is not enough.",
     "CloudFormation: it cannot ignore a property, so leave the zone's `VPCs` unchanged in updates and do not revert its drift, or list this VPC there and set `mode=observe` here.",
   ].join(' '),
 
