@@ -1,0 +1,195 @@
+import type { Claim, ClaimStamp, Tenure } from '../ledger/records.js';
+
+// Pure: which claims hold a link. Its one rule is that a copied tag never takes a name over.
+
+export interface Electorate {
+  readonly claims: readonly Claim[];
+  readonly now: number;
+  isPermitted(claim: Claim): boolean;
+  same(a: unknown, b: unknown): boolean;
+}
+
+export interface Election {
+  readonly tenure: Tenure;
+  /** The first leads. If they have all ended, the link is to be withdrawn. */
+  readonly holders: readonly Claim[];
+  /** Equal claims with different values, none of which gets the link. */
+  readonly tied: readonly Claim[];
+}
+
+export const VACANT: Tenure = { holders: [], copies: [], passedOver: [] };
+
+const REPLACEMENT_AGE_MS = 24 * 3_600_000;
+
+export function elect(tenure: Tenure, electorate: Electorate): Election {
+  const { claims, now } = electorate;
+  const live = claims.filter(({ ended }) => ended === undefined);
+  const contenders = live.filter(
+    (claim) =>
+      claim.standing === 'ready' &&
+      electorate.isPermitted(claim) &&
+      !isAmong(tenure.passedOver, claim),
+  );
+  const byDeclarer = new Map(claims.map((claim) => [claim.declarer, claim]));
+  const held = tenure.holders.flatMap((declarer) => byDeclarer.get(declarer) ?? []);
+  const staying = held.filter(({ ended }) => ended === undefined);
+  const shares = (a: Claim, b: Claim): boolean => sharesLink(a, b, electorate);
+  const ballot: Ballot = { contenders, shares, isCopy: (claim) => isAmong(tenure.copies, claim) };
+
+  const [former] = held;
+  const { lead, tied = [] } =
+    staying.length > 0
+      ? defend(staying, ballot)
+      : former
+        ? { lead: successorOf(former, ballot, now) }
+        : fill(ballot);
+
+  const members =
+    lead &&
+    [lead, ...staying, ...contenders].filter((claim) => claim === lead || shares(lead, claim));
+  const holders = members ? [...new Set(members)] : held;
+  const holding = new Set(holders);
+  const others = live.filter((claim) => !holding.has(claim));
+  const leaver = staying.length === 0 ? former : undefined;
+  // What is still being created may yet turn out to be the replacement, or to join the pool.
+  const mayFollow = (claim: Claim, gone: Claim): boolean =>
+    claim.standing !== 'ready' && (gone.pooled === true || isFresh(gone, claim, now));
+  const passed = (claim: Claim): boolean =>
+    isAmong(tenure.passedOver, claim) || (leaver !== undefined && !mayFollow(claim, leaver));
+  const looksCopied = (claim: Claim): boolean =>
+    ballot.isCopy(claim) ||
+    (lead !== undefined && !held.includes(claim) && priority(claim) === priority(lead)) ||
+    live.some((other) => other.text === claim.text && isNewer(claim, other));
+  return {
+    holders,
+    tied,
+    tenure: {
+      holders: holders.map(({ declarer }) => declarer),
+      copies: others.filter(looksCopied).map(stamp),
+      passedOver: others.filter(passed).map(stamp),
+    },
+  };
+}
+
+export function isAmong(stamps: readonly ClaimStamp[], claim: Claim): boolean {
+  return stamps.some(
+    ({ declarer, immutableId, text }) =>
+      text === claim.text &&
+      (immutableId === undefined ? declarer === claim.declarer : immutableId === claim.immutableId),
+  );
+}
+
+/** Whether `other` was created after `holder` and is under a day old. */
+export function isRecentReplacement(holder: Created, other: Created, now: number): boolean {
+  return isNewer(other, holder) && now - (other.createdAt ?? 0) < REPLACEMENT_AGE_MS;
+}
+
+export function isLost({ standing }: Claim): boolean {
+  return standing === 'gone' || standing === 'unselected';
+}
+
+interface Created {
+  readonly createdAt?: number;
+}
+
+interface Ballot {
+  /** Ready, permitted and not passed over. */
+  readonly contenders: readonly Claim[];
+  readonly shares: (a: Claim, b: Claim) => boolean;
+  readonly isCopy: (claim: Claim) => boolean;
+}
+
+interface Result {
+  readonly lead?: Claim;
+  readonly tied?: readonly Claim[];
+}
+
+/** An unheld link goes to the highest claims of each account, if they all agree. */
+function fill(ballot: Ballot): Result {
+  const accounts = [...new Set(ballot.contenders.map(({ account }) => account))];
+  const ofAccount = (name: string): Claim[] =>
+    ballot.contenders.filter(({ account }) => account === name);
+  return agree(
+    accounts.flatMap((account) => highest(ofAccount(account))),
+    ballot,
+  );
+}
+
+/** The holder keeps the link, unless a priority says otherwise. */
+function defend(staying: readonly Claim[], ballot: Ballot): Result {
+  const { contenders, shares } = ballot;
+  const [first] = staying as [Claim];
+  const holder =
+    staying.find((claim) => !isLost(claim)) ??
+    contenders.find((claim) => shares(first, claim)) ??
+    first;
+  if (holder.meaning.mode === 'pause') return { lead: holder };
+  const challengers = isLost(holder)
+    ? deliberateRivals(holder, ballot)
+    : contenders.filter(
+        (claim) => claim.account === holder.account && priority(claim) > priority(holder),
+      );
+  const { lead = holder, tied } = agree(highest(challengers), ballot);
+  return { lead, tied };
+}
+
+function successorOf(former: Claim, ballot: Ballot, now: number): Claim | undefined {
+  const { contenders, shares } = ballot;
+  const { immutableId } = former;
+  const only = agree(contenders, ballot).lead;
+  return (
+    contenders.find((claim) => shares(former, claim)) ??
+    contenders.find((claim) => immutableId !== undefined && claim.immutableId === immutableId) ??
+    agree(highest(deliberateRivals(former, ballot)), ballot).lead ??
+    (only && contenders.find((claim) => isFresh(former, claim, now)))
+  );
+}
+
+/** Claims whose priority someone set apart from the holder's. */
+function deliberateRivals(holder: Claim, { contenders, isCopy }: Ballot): Claim[] {
+  return contenders.filter(
+    (claim) =>
+      claim.account === holder.account &&
+      (priority(claim) > priority(holder) ||
+        (priority(claim) < priority(holder) && !isCopy(claim))),
+  );
+}
+
+/** A replacement, or a claim made when the holder was already on its way out. */
+function isFresh(former: Claim, claim: Claim, now: number): boolean {
+  const { leavingSince = now, standing } = former;
+  // A tag that moves is noticed in one pass. A copy that one pass finds beside a deletion is not new.
+  const declaredSince =
+    standing === 'gone' ? claim.declaredAt > leavingSince : claim.declaredAt >= leavingSince;
+  return declaredSince || isRecentReplacement(former, claim, now);
+}
+
+function sharesLink(a: Claim, b: Claim, electorate: Electorate): boolean {
+  if (a.pooled && b.pooled) return a.account === b.account && priority(a) === priority(b);
+  const comparable = !a.pooled && !b.pooled && a.value !== undefined && b.value !== undefined;
+  return comparable && electorate.same(a.value, b.value);
+}
+
+function agree(claims: readonly Claim[], { shares }: Ballot): Result {
+  const [first] = claims;
+  return first && claims.every((claim) => shares(first, claim))
+    ? { lead: first }
+    : { tied: claims };
+}
+
+function highest(claims: readonly Claim[]): Claim[] {
+  const top = Math.max(...claims.map(priority));
+  return claims.filter((claim) => priority(claim) === top);
+}
+
+function priority({ meaning }: Claim): number {
+  return meaning.priority;
+}
+
+function isNewer(a: Created, b: Created): boolean {
+  return a.createdAt !== undefined && b.createdAt !== undefined && a.createdAt > b.createdAt;
+}
+
+function stamp({ declarer, immutableId, text }: Claim): ClaimStamp {
+  return { declarer, immutableId, text };
+}

@@ -1,0 +1,94 @@
+import { stateOf, verdict, type Verdict } from '../../model/status.js';
+import { sameJson } from '../ledger/partition.js';
+import type { LinkRecord } from '../ledger/records.js';
+import { MAX_RETRIES, retryDelay } from '../messages.js';
+import type { Outcome } from '../writer.js';
+import { disown } from './ownership.js';
+import { inSync, type Plan } from './planner.js';
+
+// Pure: what a write's outcome does to its link's record.
+
+export interface Result {
+  readonly record: LinkRecord;
+  readonly verdict?: Verdict;
+  /** When to look again, in milliseconds. At 0 the link stays dirty. */
+  readonly retryIn?: number;
+}
+
+/** A lost race or a lost reply is settled by the next read, so it is not a failure at first. */
+const QUIET_ATTEMPTS = 2;
+const OPEN_INTENT_MS = 120_000;
+
+/** The record to store before the write, so that a crash at any point leaves latebind its work. */
+export function withIntent({ record, change }: Plan, now: number): LinkRecord {
+  const others = record.intents.filter(({ value }) => !sameJson(value, change?.to));
+  return { ...record, intents: [...others, { value: change?.to, at: now }] };
+}
+
+export function withoutChange({ record, verdict: state }: Plan): Result {
+  const retryIn = record.intents.length > 0 && !state ? OPEN_INTENT_MS : undefined;
+  return { record: { ...record, attempts: undefined }, verdict: state, retryIn };
+}
+
+/** `intended` is the record as it was stored before the write. */
+export function afterWrite(
+  planned: Plan,
+  intended: LinkRecord,
+  outcome: Outcome,
+  now: number,
+): Result {
+  const { record } = planned;
+  switch (outcome.status) {
+    case 'done':
+      return succeeded(planned, now);
+    case 'deferred':
+      return { record, verdict: pending(record), retryIn: 0 };
+    case 'refused':
+      return failed(record, outcome.verdict);
+    case 'stale': {
+      const message = `${record.id} keeps changing between latebind's read and its write. It is tried again.`;
+      return tryAgain(record, verdict('WriteRefused', message));
+    }
+    case 'unknown': {
+      const message = `The write to ${record.id} was not confirmed, and is checked again: ${outcome.message}`;
+      return tryAgain(intended, verdict('WriteUnconfirmed', message));
+    }
+  }
+}
+
+export function failed(record: LinkRecord, why: Verdict): Result {
+  const attempts = Math.min((record.attempts ?? 0) + 1, MAX_RETRIES);
+  const passing = ['Failed', 'Waiting'].includes(stateOf(why)) && attempts < MAX_RETRIES;
+  return {
+    record: { ...record, attempts },
+    verdict: why,
+    retryIn: passing ? retryDelay(attempts) : undefined,
+  };
+}
+
+export function pending({ id }: LinkRecord): Verdict {
+  return verdict('WritePending', `A change to ${id} is under way.`);
+}
+
+function tryAgain(record: LinkRecord, why: Verdict): Result {
+  const attempts = (record.attempts ?? 0) + 1;
+  if (attempts > QUIET_ATTEMPTS) return failed(record, why);
+  return { record: { ...record, attempts }, verdict: pending(record), retryIn: 0 };
+}
+
+function succeeded({ record: before, change, verdict: state }: Plan, now: number): Result {
+  const { from, to, repairs } = change ?? {};
+  // Finishing a write also clears up after those that never landed.
+  const finished = sameJson(from, to);
+  const intents = finished ? [] : before.intents.filter(({ value }) => !sameJson(value, to));
+  const record = { ...before, intents };
+  if (to === undefined) return withoutChange({ record: disown(record), verdict: state });
+  if (finished) return withoutChange({ record, verdict: state });
+  const written: LinkRecord = {
+    ...record,
+    owned: record.owned ?? 'created',
+    written: to,
+    repairs: repairs ? [...record.repairs, now] : record.repairs,
+  };
+  return withoutChange({ record: written, verdict: inSync(written) });
+}

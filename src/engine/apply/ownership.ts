@@ -1,0 +1,66 @@
+import type { LinkRecord } from '../ledger/records.js';
+import type { Inspection } from '../link-type.js';
+import { sameValue, type Goal } from './goal.js';
+
+// Pure: whether what is there is latebind's own work.
+
+/** After this, a write whose reply was lost can no longer land. */
+const INTENT_MS = 15 * 60_000;
+
+/** Everything that latebind wrote or set out to write. */
+export function knownValues({ written, intents }: LinkRecord): unknown[] {
+  return [written, ...intents.map(({ value }) => value)].filter((value) => value !== undefined);
+}
+
+export function disown(record: LinkRecord): LinkRecord {
+  const history = {
+    repairs: [],
+    contestedUntil: undefined,
+    actor: undefined,
+    withheldSince: undefined,
+  };
+  return { ...record, ...history, owned: undefined, written: undefined };
+}
+
+export function inspect(
+  { type, aim }: Goal,
+  record: LinkRecord,
+  live: unknown,
+  written: readonly unknown[] = record.written === undefined ? [] : [record.written],
+): Inspection<unknown> {
+  return type.inspect(live, {
+    target: record.target,
+    desired: aim.to === 'write' ? aim.value : undefined,
+    written,
+    created: record.owned ? record.owned === 'created' : written.length > 0,
+  });
+}
+
+/** Works out, from what is there, which of the writes with an unknown end have landed. */
+export function resolveIntents(
+  goal: Goal,
+  live: unknown,
+  now: number,
+): { record: LinkRecord; unfinished: boolean } {
+  const { type, record } = goal;
+  const known = knownValues(record);
+  const unfinished = known.length > 0 && inspect(goal, record, live, known).unfinished === true;
+  let resolved = record;
+  const open = [];
+  for (const intent of record.intents) {
+    const { value } = intent;
+    const { current } = inspect(goal, record, live, value === undefined ? known : [value]);
+    const landed =
+      value === undefined
+        ? current === undefined
+        : current !== undefined && sameValue(type, current, value);
+    if (landed && value !== undefined) {
+      resolved = { ...resolved, owned: resolved.owned ?? 'created', written: current };
+    } else if (landed && !unfinished && resolved === record) {
+      resolved = disown(resolved);
+    }
+    // An unfinished write still needs its values, to clean up after them.
+    if (!landed && (unfinished || now < intent.at + INTENT_MS)) open.push(intent);
+  }
+  return { record: { ...resolved, intents: open }, unfinished };
+}

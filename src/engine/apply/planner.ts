@@ -1,0 +1,195 @@
+import { verdict, type Verdict } from '../../model/status.js';
+import { sameJson } from '../ledger/partition.js';
+import type { LinkRecord, LinkRequest } from '../ledger/records.js';
+import type { Inspection } from '../link-type.js';
+import { needsRead, sameValue, type Goal } from './goal.js';
+import { disown, inspect, resolveIntents } from './ownership.js';
+
+// Pure: from a goal and what is there, at most one change.
+
+export interface Conditions {
+  readonly now: number;
+  readonly brake: boolean;
+  /** When an operator last confirmed the withdrawals that were waiting. */
+  readonly confirmedAt: number | undefined;
+  /** The hourly limit has no room for this link. */
+  readonly overLimit?: boolean;
+  readonly request?: LinkRequest['action'];
+  /** Who wrote to it, if an audit event said so. */
+  readonly actor?: string;
+}
+
+export interface Plan {
+  readonly record: LinkRecord;
+  /** The state of its holders, where it is not each one's own. */
+  readonly verdict?: Verdict;
+  readonly change?: {
+    readonly from: unknown;
+    readonly to: unknown;
+    /** It undoes someone else's write. */
+    readonly repairs?: boolean;
+    /** It needs room under the hourly limit on withdrawals. */
+    readonly limited?: boolean;
+  };
+}
+
+const HOUR_MS = 3_600_000;
+const MAX_REPAIRS_PER_HOUR = 3;
+
+/** `live` is what the writer read, if the goal `needsRead`. */
+export function plan(goal: Goal, live: unknown, conditions: Conditions): Plan {
+  const { aim, mode, denial } = goal;
+  if (aim.to === 'release' || conditions.request === 'release') {
+    const record = { ...disown(goal.record), intents: [] };
+    return aim.to === 'release'
+      ? { record }
+      : plan({ ...goal, record }, live, { ...conditions, request: undefined });
+  }
+  if (!needsRead(goal)) {
+    const record =
+      aim.to === 'withdraw' ? goal.record : { ...goal.record, withheldSince: undefined };
+    const concerned = !goal.ended || record.owned !== undefined;
+    return { record, verdict: concerned && mode !== 'pause' ? denial : undefined };
+  }
+
+  const { record, unfinished } = resolveIntents(goal, live, conditions.now);
+  const calm = { ...record, withheldSince: undefined };
+  const planned =
+    aim.to === 'write'
+      ? planWrite(goal, aim.value, calm, live, conditions)
+      : aim.to === 'withdraw'
+        ? planWithdrawal(goal, aim.sourceGone, record, live, conditions)
+        : { record: calm };
+
+  const { current } = inspect(goal, record, live);
+  const finishes =
+    unfinished && mode === 'write' && (record.owned !== undefined || current === undefined);
+  const whole =
+    finishes && !planned.change
+      ? { ...planned, record, change: { from: current, to: current } }
+      : planned;
+  if (!whole.change || !conditions.brake) return whole;
+  const message = 'The brake is on, so this change waits. Run `latebind brake off`.';
+  return { record: whole.record, verdict: verdict('BrakeOn', message) };
+}
+
+export function inSync({ id }: LinkRecord): Verdict {
+  return verdict('InSync', `${id} is as declared.`);
+}
+
+function planWrite(
+  goal: Goal,
+  desired: unknown,
+  before: LinkRecord,
+  live: unknown,
+  conditions: Conditions,
+): Plan {
+  const { type, mode } = goal;
+  const record = adoptIfAsked(goal, before, live, conditions);
+  const { current, obstacle } = inspect(goal, record, live);
+  const correct = current !== undefined && sameValue(type, current, desired);
+
+  if (record.owned && sameJson(current, desired)) {
+    return { record: { ...record, written: desired }, verdict: inSync(record) };
+  }
+  if (!record.owned && correct) {
+    const message = `${record.id} already has this value. latebind did not make it and will not change it; \`latebind adopt\` hands it over.`;
+    return { record, verdict: verdict('AlreadyCorrect', message) };
+  }
+  const found = current === undefined ? 'absent' : type.describe(current);
+  if (mode === 'observe') {
+    const difference = correct
+      ? 'differs in its settings'
+      : `is ${found}, not ${type.describe(desired)}`;
+    const message = `${record.id} ${difference}. It is only observed; remove the mode to have it written.`;
+    return {
+      record,
+      verdict: verdict('ValueDiffers', obstacle ? `${message} ${obstacle.message}` : message),
+    };
+  }
+  if (obstacle) {
+    // What latebind wrote is gone, and someone else's stands in its place.
+    const replaced = current === undefined && obstacle.reason === 'ForeignValue';
+    return { record: replaced ? disown(record) : record, verdict: obstacle };
+  }
+  if (!record.owned && current !== undefined) {
+    const message = `${record.id} is ${found}, which latebind did not make. Remove it, or take it over with \`latebind adopt\`.`;
+    return { record, verdict: verdict('ForeignValue', message) };
+  }
+  const drifted = record.owned !== undefined && !sameJson(current, record.written);
+  const change = { from: current, to: desired };
+  return drifted ? planRepair(goal, record, change, conditions) : { record, change };
+}
+
+function adoptIfAsked(
+  goal: Goal,
+  record: LinkRecord,
+  live: unknown,
+  { request }: Conditions,
+): LinkRecord {
+  const declared =
+    goal.mode === 'write' && goal.election.holders.some(({ meaning }) => meaning.adopt);
+  if (record.owned || !(declared || request === 'adopt')) return record;
+  const { current } = inspect(goal, record, live);
+  return current === undefined ? record : { ...record, owned: 'adopted', written: current };
+}
+
+function planRepair(
+  { type }: Goal,
+  before: LinkRecord,
+  change: NonNullable<Plan['change']>,
+  { now, actor = before.actor }: Conditions,
+): Plan {
+  const repairs = before.repairs.filter((at) => at > now - HOUR_MS);
+  const resting = before.contestedUntil !== undefined && now < before.contestedUntil;
+  if (!resting && repairs.length < MAX_REPAIRS_PER_HOUR) {
+    return {
+      record: { ...before, repairs, actor, contestedUntil: undefined },
+      change: { ...change, repairs: true },
+    };
+  }
+  const contestedUntil = (resting ? before.contestedUntil : undefined) ?? now + HOUR_MS;
+  const message = `${actor ?? 'Another writer'} keeps undoing ${before.id}. Repairs stop until ${new Date(contestedUntil).toISOString()}. ${type.contestedRemedy}`;
+  return {
+    record: { ...before, actor, contestedUntil },
+    verdict: verdict('AnotherWriter', message),
+  };
+}
+
+function planWithdrawal(
+  goal: Goal,
+  sourceGone: boolean,
+  record: LinkRecord,
+  live: unknown,
+  { now, confirmedAt = -Infinity, overLimit }: Conditions,
+): Plan {
+  const inspection = inspect(goal, record, live);
+  const from = record.owned && deletablePart(goal, record, inspection);
+  if (from === undefined) return { record: disown(record) };
+  if (goal.mode === 'observe') {
+    const message = `${record.id} should be removed, but the config only observes. Remove the mode, or run \`latebind release\`.`;
+    return { record, verdict: verdict('ValueDiffers', message) };
+  }
+  if (inspection.undeletable) return { record, verdict: inspection.undeletable };
+
+  const { withheldSince } = record;
+  if (sourceGone || (withheldSince !== undefined && withheldSince <= confirmedAt)) {
+    return { record, change: { from, to: undefined } };
+  }
+  if (withheldSince === undefined && !overLimit)
+    return { record, change: { from, to: undefined, limited: true } };
+  const message = `Removing ${record.id} would pass maxWithdrawalsPerHour, and its source still exists. If that is intended, run \`latebind sync --confirm\`.`;
+  return {
+    record: { ...record, withheldSince: withheldSince ?? now },
+    verdict: verdict('WithdrawalLimit', message),
+  };
+}
+
+/** Only what latebind wrote is deleted. */
+function deletablePart(
+  { type }: Goal,
+  { written }: LinkRecord,
+  { current, remains }: Inspection<unknown>,
+): unknown {
+  return current !== undefined && sameValue(type, current, written) ? current : remains;
+}

@@ -1,0 +1,26 @@
+import type { Engine } from '../context.js';
+import { digest } from '../ledger/partition.js';
+
+const HOUR_MS = 3_600_000;
+
+/** The links for which the hour still has room. A link that is tried again counts once. */
+export async function reserveWithdrawals(
+  { ledger, settings, clock }: Engine,
+  links: readonly string[],
+): Promise<Set<string>> {
+  let granted = new Set<string>();
+  if (links.length === 0) return granted;
+  await ledger.updateControl('withdrawals', (stored = {}) => {
+    const now = clock.now();
+    const recent = new Map(Object.entries(stored).filter(([, at]) => at > now - HOUR_MS));
+    granted = new Set();
+    for (const link of links) {
+      const key = digest(link).slice(0, 10);
+      if (!recent.has(key) && recent.size >= settings.maxWithdrawalsPerHour) continue;
+      recent.set(key, recent.get(key) ?? now);
+      granted.add(link);
+    }
+    return Object.fromEntries(recent);
+  });
+  return granted;
+}

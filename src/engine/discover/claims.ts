@@ -1,0 +1,182 @@
+import { declarationText, type Declaration } from '../../model/declarations.js';
+import type { Kind } from '../../model/kind.js';
+import { resourceKey, type Resource } from '../../model/resource.js';
+import { isVerdict, verdict, type Verdict } from '../../model/status.js';
+import { isLost } from '../apply/election.js';
+import { formFor, linkTypeNamed } from '../catalog.js';
+import { interpret, type DeclarationContext, type Meaning } from '../interpret.js';
+import type { Claim } from '../ledger/records.js';
+import type { Draft, Form } from '../link-type.js';
+import { select, type Selected, type Vicinity } from '../selection.js';
+import { confinement, follow, hold, lose, type Surroundings } from './standing.js';
+
+export type Identity = Pick<
+  Claim,
+  'declarer' | 'declaredBy' | 'account' | 'trusted' | 'immutableId' | 'createdAt'
+>;
+
+export interface Declarer extends Surroundings {
+  readonly identity: Identity;
+  readonly origin: DeclarationContext['origin'];
+  readonly carrier?: { readonly resource: Resource; readonly kind: Kind };
+  readonly vicinity?: Vicinity;
+  /** Why none of its claims can be ready now. */
+  readonly blocked?: Verdict;
+  /** Its claims before this evaluation, ended ones too. */
+  readonly earlier: readonly Claim[];
+  readonly now: number;
+}
+
+export interface Declared {
+  readonly claims: readonly Claim[];
+  /** Earlier claims that stay in force, because today's declaration cannot replace them yet. */
+  readonly carried: readonly Claim[];
+  readonly verdicts: readonly Verdict[];
+  readonly meaning?: Meaning;
+}
+
+/** What one declaration claims now. */
+export async function claimsOf(declaration: Declaration, declarer: Declarer): Promise<Declared> {
+  const { catalog, settings, lookup, identity, origin, carrier } = declarer;
+  const text = declarationText(declaration);
+  const own = declarer.earlier.filter(({ key, ended }) => key === declaration.key && !ended);
+  const meaning = interpret(declaration, { catalog, settings, origin, carrier: carrier?.kind });
+  if (isVerdict(meaning))
+    return { claims: [], carried: await carry(own, text, declarer), verdicts: [meaning] };
+
+  const { type, form } = formFor(catalog, meaning.keyword);
+  const selected = await sourcesOf(meaning, form, own, declarer);
+  const parts = await form.expand(meaning.spec, {
+    settings,
+    lookup,
+    slot: meaning.slot,
+    claimant: identity.trusted ? undefined : identity.account,
+    carrier: carrier?.resource,
+    sources: selected.resources,
+    bound: own.map(({ target }) => target),
+  });
+
+  const verdicts = parts.filter(isVerdict);
+  const claims = new Map<string, Claim>();
+  for (const draft of parts.filter((part): part is Draft<unknown> => !isVerdict(part))) {
+    const { target } = draft;
+    const link = type.id(target);
+    const before = declarer.earlier.find((claim) => claim.link === link);
+    const fresh: Claim = {
+      ...identity,
+      link,
+      type: type.name,
+      scope: type.scope(target),
+      target,
+      key: declaration.key,
+      text,
+      meaning,
+      declaredAt: before?.text === text && !before.ended ? before.declaredAt : declarer.now,
+      source: sourceOf(draft, selected, meaning),
+      standing: 'hold',
+    };
+    const claim = await settle(fresh, before, draft.blocked, selected.verdict, declarer);
+    claims.set(link, claim.claim);
+    if (claim.postponed) verdicts.push(claim.postponed);
+  }
+
+  const unexplained = claims.size === 0 || form.selectsEvery;
+  if (selected.verdict && unexplained) verdicts.push(selected.verdict);
+  const left = verdicts.length > 0 ? own.filter(({ link }) => !claims.has(link)) : [];
+  const carried = await carry(
+    left.map((claim) => withCaution(claim, meaning)),
+    text,
+    declarer,
+  );
+  return { claims: [...claims.values()], carried, verdicts, meaning };
+}
+
+/** `mode=` and `retain=` take effect at once, even where the rest of an edit has to wait. */
+function withCaution(claim: Claim, { mode, retain }: Meaning): Claim {
+  return { ...claim, meaning: { ...claim.meaning, mode, retain } };
+}
+
+/** Keeps earlier claims in force and following their sources. Those left out end. */
+export async function carry(
+  claims: readonly Claim[],
+  text: string | undefined,
+  declarer: Pick<Declarer, keyof Surroundings | 'blocked'>,
+): Promise<Claim[]> {
+  const { catalog, lookup, blocked } = declarer;
+  const carried = [];
+  for (const claim of claims) {
+    const container = linkTypeNamed(catalog, claim.type).container?.(claim.target);
+    if (container && (await lookup.get(container)).presence === 'absent') continue;
+    const followed = await follow(claim, declarer, blocked);
+    // The same words no longer yield this link, and its source is why.
+    const reason = followed.verdict?.reason;
+    const lapsed = claim.text === text && (reason === 'SourceNotFound' || reason === 'NoMatch');
+    if (!lapsed) carried.push(followed);
+  }
+  return carried;
+}
+
+async function sourcesOf(
+  { selection }: Meaning,
+  form: Form,
+  own: readonly Claim[],
+  { catalog, settings, lookup, carrier, vicinity, identity }: Declarer,
+): Promise<Selected> {
+  if (!selection) {
+    return { resources: carrier && form.defaultSource === 'carrier' ? [carrier.resource] : [] };
+  }
+  return select(selection, {
+    catalog,
+    settings,
+    lookup,
+    vicinity,
+    fits: (kind) => form.accepts(kind),
+    confinedTo: confinement(identity, form),
+    bound: own.flatMap(({ source }) => source?.ref ?? []),
+    every: form.selectsEvery,
+  });
+}
+
+function sourceOf(draft: Draft<unknown>, selected: Selected, meaning: Meaning): Claim['source'] {
+  const [resource] = selected.resources;
+  const ref = draft.source ?? resource?.ref ?? selected.named;
+  const label = draft.source ? draft.source.id : (resource?.uri ?? meaning.selection?.text);
+  return ref && { ref, label: label ?? ref.id };
+}
+
+/** Gives a drafted claim its standing. An edit replaces a working claim only once it is ready. */
+async function settle(
+  fresh: Claim,
+  before: Claim | undefined,
+  blocked: Verdict | undefined,
+  unresolved: Verdict | undefined,
+  declarer: Declarer,
+): Promise<{ claim: Claim; postponed?: Verdict }> {
+  const stand = async (claim: Claim): Promise<Claim> => {
+    if (claim.source) return follow(claim, declarer, declarer.blocked ?? blocked);
+    return hold(claim, unresolved ?? blocked ?? verdict('SourceNotFound', 'It has no source yet.'));
+  };
+  if (before?.value === undefined) return { claim: await stand(fresh) };
+
+  const { standing, value, pooled, urgent } = before;
+  const sourceKey = ({ source }: Claim): string | undefined => source && resourceKey(source.ref);
+  if (before.text === fresh.text && sourceKey(before) === sourceKey(fresh)) {
+    return {
+      claim: await stand({ ...fresh, source: before.source, standing, value, pooled, urgent }),
+    };
+  }
+
+  const next = await stand(fresh);
+  if (next.standing === 'ready' || !next.verdict) return { claim: next };
+  const earlier = await follow({ ...before, ended: undefined }, declarer, declarer.blocked);
+  if (!isLost(earlier)) {
+    if (earlier.text === fresh.text) return { claim: hold(earlier, next.verdict) };
+    return {
+      claim: { ...withCaution(earlier, fresh.meaning), key: fresh.key },
+      postponed: next.verdict,
+    };
+  }
+  const inherited = { ...next, value, pooled, source: next.source ?? earlier.source };
+  const lost = earlier.standing === 'gone' ? 'gone' : 'unselected';
+  return { claim: lose(inherited, lost, next.verdict, earlier.urgent) };
+}

@@ -1,0 +1,190 @@
+import {
+  declarationsInEntry,
+  declarationsInTags,
+  declarationText,
+  type Declaration,
+} from '../../model/declarations.js';
+import { placesOf } from '../../model/kind.js';
+import { covers, type Resource, type ResourceRef } from '../../model/resource.js';
+import { isVerdict, verdict, type Verdict } from '../../model/status.js';
+import { quote } from '../../model/suggest.js';
+import { keywordsOf, kindNamed } from '../catalog.js';
+import { carrierOf } from '../entry.js';
+import type { Vocabulary } from '../interpret.js';
+import type { DeclaredEntry, DeclarerRecord, ResourceRecord } from '../ledger/records.js';
+import type { Sighting } from '../link-type.js';
+import { select, vicinityOf } from '../selection.js';
+import { whyUnwatched } from '../visibility.js';
+import type { Declarer } from './claims.js';
+import { sightingOf } from './observation.js';
+import type { WatchingLookup } from './watching.js';
+
+// Who declares what: the part of an evaluation that differs between tags and entries.
+
+export type Profile = Pick<Declarer, 'identity' | 'origin' | 'carrier' | 'vicinity' | 'blocked'> & {
+  readonly declarations: readonly Declaration[];
+  /** Why its declarations cannot be looked at now. Earlier claims stay, unless `carrierGone`. */
+  readonly obstacle?: Verdict;
+  readonly carrierGone?: boolean;
+  readonly inherited?: DeclarerRecord['inherited'];
+  /** Declarations in force only until their removal, or their resource's, is confirmed. */
+  readonly leaving?: readonly Declaration[];
+};
+
+interface Context extends Vocabulary {
+  readonly lookup: WatchingLookup;
+}
+
+/** How a tagged resource appears to its own declarations. */
+export function ownSighting(
+  ref: ResourceRef,
+  record: ResourceRecord | undefined,
+  { catalog, settings }: Vocabulary,
+): Sighting {
+  const unwatched = whyUnwatched(kindNamed(catalog, ref.kind), ref, settings);
+  if (unwatched) return { presence: 'doubtful', resource: record?.resource, verdict: unwatched };
+  return sightingOf(record, `${ref.kind}/${ref.id}`);
+}
+
+export async function profileOfResource(
+  declarer: DeclarerRecord,
+  ref: ResourceRef,
+  record: ResourceRecord | undefined,
+  context: Context,
+): Promise<Profile> {
+  const { catalog, settings, lookup } = context;
+  const kind = kindNamed(catalog, ref.kind);
+  const sighting = await lookup.get(ref);
+  const { resource } = sighting;
+  const declarationsOn = (tags: Resource['tags'] = {}): Declaration[] =>
+    declarationsInTags(tags, kind.cloud, keywordsOf(catalog));
+  const profile: Profile = {
+    origin: 'tag',
+    identity: {
+      declarer: declarer.key,
+      declaredBy: resource?.uri ?? declarer.key,
+      account: ref.account,
+      immutableId: resource?.immutableId,
+      createdAt: resource?.createdAt,
+    },
+    declarations: [],
+  };
+  if (sighting.presence === 'absent' || !resource) {
+    return { ...profile, carrierGone: true };
+  }
+
+  const all = declarationsOn(resource.tags);
+  const leaving = all.filter(
+    ({ written }) =>
+      record?.missingSince !== undefined || record?.vanished?.[written] !== undefined,
+  );
+  // Where two claim one link the first counts, and that must not be one that is leaving.
+  const declarations = [...all.filter((one) => !leaving.includes(one)), ...leaving];
+  const blocked =
+    (sighting.presence === 'doubtful' ? sighting.verdict : undefined) ??
+    (placesOf(kind, settings).some((place) => covers(place, ref))
+      ? undefined
+      : verdict(
+          'NotWatched',
+          `Tags in ${ref.region} do not act. Add it to \`regions\` in the config.`,
+        )) ??
+    (record?.provisional
+      ? verdict(
+          'TagsUnreadable',
+          `${resource.uri} is still being created. This resolves by itself.`,
+        )
+      : undefined);
+  const own = {
+    ...profile,
+    declarations,
+    leaving,
+    blocked,
+    carrier: { resource, kind },
+    vicinity: vicinityOf(kind, ref),
+  };
+  if (!resource.group || declarations.length === 0) return own;
+  return {
+    ...own,
+    ...(await withoutCopies(declarations, resource.group, declarer, declarationsOn, lookup)),
+  };
+}
+
+/** A member ignores what its group also carries, and goes on doing so if the group drops it. */
+async function withoutCopies(
+  declarations: readonly Declaration[],
+  groupRef: ResourceRef,
+  { inherited }: DeclarerRecord,
+  declarationsOn: (tags: Resource['tags']) => Declaration[],
+  lookup: WatchingLookup,
+): Promise<Pick<Profile, 'declarations' | 'obstacle' | 'inherited'>> {
+  const name = (one: Declaration): string => `${one.written}=${declarationText(one)}`;
+  const judged = new Map(Object.entries(inherited ?? {}));
+  // A member can show its group's new tag before the ledger has it.
+  const isNew = declarations.some((one) => !judged.has(name(one)));
+  const group = await (isNew ? lookup.refresh(groupRef) : lookup.get(groupRef));
+  const copies = declarationsOn(group.resource?.tags).map(name);
+  const isCopy = (one: Declaration): boolean =>
+    judged.get(name(one)) === true || copies.includes(name(one));
+
+  const { tags, phase, settling } = group.resource ?? {};
+  const certain = group.presence === 'present' && tags && phase === 'ready' && !settling;
+  const decided = declarations.filter((one) => certain || judged.has(name(one)) || isCopy(one));
+  const message = "Its group's tags cannot be read yet, and this one may be a copy of them.";
+  const obstacle =
+    group.presence === 'doubtful' ? group.verdict : verdict('TagsUnreadable', message);
+  return {
+    declarations: decided.filter((one) => !isCopy(one)),
+    inherited: Object.fromEntries(decided.map((one) => [name(one), isCopy(one)])),
+    obstacle: decided.length < declarations.length ? obstacle : undefined,
+  };
+}
+
+export async function profileOfEntry(
+  key: string,
+  entry: DeclaredEntry | undefined,
+  context: Context,
+): Promise<Profile> {
+  const { catalog, settings } = context;
+  const { account, region } = settings.home;
+  const trusted = entry?.origin === 'config' || undefined;
+  const profile: Profile = {
+    origin: entry?.origin ?? 'config',
+    identity: {
+      declarer: key,
+      declaredBy: entry?.label ?? key,
+      account,
+      trusted,
+      createdAt: entry?.since,
+    },
+    vicinity: trusted ? undefined : { cloud: 'aws', account, region },
+    declarations: [],
+  };
+  if (!entry) return profile;
+  const declarations = declarationsInEntry(entry.value, keywordsOf(catalog));
+  const on = carrierOf(entry.value, context);
+  if (!on) return { ...profile, declarations };
+  if (isVerdict(on)) return { ...profile, obstacle: on };
+
+  const selected = await select(on, { ...context, vicinity: profile.vicinity, fits: () => true });
+  const [resource] = selected.resources;
+  if (!resource) {
+    if (selected.verdict?.reason !== 'SourceNotFound')
+      return { ...profile, obstacle: selected.verdict };
+    const message = `${quote(on.text)}, which \`on\` names, does not exist yet. This resolves by itself once it does.`;
+    return { ...profile, obstacle: verdict('CarrierNotFound', message), carrierGone: true };
+  }
+  if (!trusted && resource.ref.account !== account) {
+    const message = `A stack may use \`on\` only in its own account. Tag ${resource.uri}, or use \`links\` in the config.`;
+    return { ...profile, obstacle: verdict('ClaimantNotAllowed', message) };
+  }
+  const kind = kindNamed(catalog, resource.ref.kind);
+  const sighting = await context.lookup.get(resource.ref);
+  return {
+    ...profile,
+    declarations,
+    identity: { ...profile.identity, account: resource.ref.account },
+    carrier: { resource, kind },
+    vicinity: vicinityOf(kind, resource.ref),
+    blocked: sighting.presence === 'doubtful' ? sighting.verdict : undefined,
+  };
+}

@@ -1,0 +1,103 @@
+import { keyPrefix, resourceKey } from '../../model/resource.js';
+import { kindNamed } from '../catalog.js';
+import { CLOUD_CONCURRENCY, concurrently } from '../concurrently.js';
+import type { Engine } from '../context.js';
+import type { Hint } from '../hint.js';
+import { WHOLE_SCOPE } from '../ledger/scope.js';
+import { hintMessage, orderSweep, ring } from '../messages.js';
+import { whyUnwatched } from '../visibility.js';
+import type { Observer } from './observer.js';
+import { Pass } from './pass.js';
+
+type HintOf<Type extends Hint['type']> = Extract<Hint, { type: Type }>;
+type Look = HintOf<'resource' | 'recheck' | 'survey'>;
+
+/**
+ * Acts on a batch of hints, and returns once their scopes are rung. It writes nothing to the
+ * cloud. Reads that have not begun by `deadline` go back on the queue.
+ */
+export async function discover(
+  engine: Engine,
+  hints: readonly Hint[],
+  deadline: number,
+): Promise<void> {
+  const only = <Type extends Hint['type']>(...types: Type[]): HintOf<Type>[] =>
+    hints.filter((hint): hint is HintOf<Type> => types.includes(hint.type as Type));
+
+  for (const { request } of only('sweep')) await orderSweep(engine, { request });
+  await markTouched(engine, only('touched'));
+
+  const pass = new Pass(engine);
+  const postponed: Hint[] = [];
+  try {
+    const looks = await distinctLooks(engine, only('resource', 'recheck', 'survey'));
+    await concurrently(
+      looks,
+      async (look) => {
+        if (engine.clock.now() > deadline) postponed.push(look);
+        else await take(engine, pass.observer, look);
+      },
+      CLOUD_CONCURRENCY,
+    );
+  } finally {
+    await pass.settle(only('evaluate').flatMap(({ declarers }) => declarers));
+  }
+  await engine.queues.hints.send(postponed.map((hint) => hintMessage(hint)));
+}
+
+/** One look for each resource or place, under its one name, and only where the config allows it. */
+async function distinctLooks(engine: Engine, looks: readonly Look[]): Promise<Look[]> {
+  const distinct = new Map<string, Look>();
+  for (const hinted of looks) {
+    const look = await canonical(engine, hinted);
+    if (!look) continue;
+    const key = look.type === 'survey' ? keyPrefix(look.kind, look.place) : resourceKey(look.ref);
+    const other = distinct.get(key);
+    if (!other || weight(look) > weight(other)) distinct.set(key, look);
+  }
+  return [...distinct.values()];
+}
+
+/** An event's look covers a recheck, and a later recheck an earlier one. */
+function weight(look: Look): number {
+  if (look.type === 'recheck') return look.due;
+  return look.type === 'resource' && look.announced ? Infinity : Number.MAX_SAFE_INTEGER;
+}
+
+async function canonical(
+  { catalog, settings, sources }: Engine,
+  look: Look,
+): Promise<Look | undefined> {
+  const place = look.type === 'survey' ? look.place : look.ref;
+  const kind = kindNamed(catalog, look.type === 'survey' ? look.kind : look.ref.kind);
+  const account = await sources.canonicalAccount(kind.cloud, place.account);
+  if (whyUnwatched(kind, { ...place, account }, settings)) return undefined;
+  return look.type === 'survey'
+    ? { ...look, place: { ...place, account } }
+    : { ...look, ref: { ...look.ref, account } };
+}
+
+async function take({ ledger }: Engine, observer: Observer, look: Look): Promise<void> {
+  if (look.type === 'survey') {
+    await observer.survey(look.kind, look.place);
+  } else if (look.type === 'resource') {
+    await observer.observe({ ref: look.ref, announced: look.announced, byEvent: true });
+  } else {
+    const stored = await ledger.resources.get(resourceKey(look.ref));
+    if (!stored) return;
+    if ((stored.value.recheckAt ?? Infinity) <= look.due) await observer.observe({ ref: look.ref });
+    else observer.resend(stored);
+  }
+}
+
+/** Most writes to a zone are to names that nobody claims, and those ring nothing. */
+async function markTouched(engine: Engine, hints: readonly HintOf<'touched'>[]): Promise<void> {
+  const rung: string[] = [];
+  await concurrently(hints, async ({ scope: name, ids, actor }) => {
+    const scope = engine.ledger.scope(name);
+    const links = ids ? (await scope.records(ids)).map(({ id }) => id) : [WHOLE_SCOPE];
+    await concurrently(links, (link) => scope.mark({ link, actor }));
+    if (links.length > 0) rung.push(name);
+  });
+  await ring(engine, rung);
+}

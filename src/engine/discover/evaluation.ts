@@ -1,0 +1,179 @@
+import { verdict, type StateChange, type Verdict } from '../../model/status.js';
+import { listSome, quote } from '../../model/suggest.js';
+import { linkTypeNamed } from '../catalog.js';
+import type { Engine } from '../context.js';
+import type { Meaning } from '../interpret.js';
+import { sameJson } from '../ledger/partition.js';
+import type { Claim, DeclarerRecord, Problem } from '../ledger/records.js';
+import { MAX_RETRIES } from '../messages.js';
+import { nextRow } from '../rows.js';
+import { carry, claimsOf, type Declarer } from './claims.js';
+import type { Profile } from './declarer.js';
+import { follow } from './standing.js';
+import type { WatchingLookup } from './watching.js';
+
+export interface Evaluation {
+  readonly record: DeclarerRecord;
+  /** Tombstones that their links no longer need. */
+  readonly dropped: readonly Claim[];
+}
+
+/** Longer than any apply that read the claim before it ended can still be running. */
+const TOMBSTONE_MS = 10 * 60_000;
+
+/** A declarer's next record. It reads the ledger, and the cloud only for what that lacks. */
+export async function evaluate(
+  engine: Engine,
+  previous: DeclarerRecord,
+  profile: Profile,
+  lookup: WatchingLookup,
+  now: number,
+): Promise<Evaluation> {
+  const { catalog, settings } = engine;
+  const declarer: Declarer = {
+    ...profile,
+    catalog,
+    settings,
+    lookup,
+    earlier: previous.claims,
+    now,
+  };
+  const { live, faults, meanings } = await declare(profile, declarer);
+
+  const ended: Claim[] = [];
+  const dropped: Claim[] = [];
+  for (const claim of previous.claims.filter(({ link }) => !live.has(link))) {
+    if (await isSpent(engine, claim, now)) dropped.push(claim);
+    else ended.push(await end(claim, meanings.get(claim.key), declarer));
+  }
+
+  const claims = [...live.values(), ...ended].sort((a, b) => (a.link < b.link ? -1 : 1));
+  const { problems, changes } = problemRows(previous, faults, profile, now);
+  const before = new Map(previous.claims.map((claim) => [claim.link, claim]));
+  const changed = claims.filter((claim) => !sameJson(claim, before.get(claim.link)));
+  const unsent = {
+    links: [...new Set([...(previous.unsent?.links ?? []), ...changed.map(({ link }) => link)])],
+    changes: [...(previous.unsent?.changes ?? []), ...changes],
+  };
+  const record = {
+    ...previous,
+    claims,
+    problems,
+    watches: lookup.watches,
+    inherited: profile.inherited,
+    failures: lookup.incomplete ? Math.min((previous.failures ?? 0) + 1, MAX_RETRIES) : undefined,
+    unsent: unsent.links.length + unsent.changes.length > 0 ? unsent : undefined,
+  };
+  return { record, dropped };
+}
+
+interface Fault {
+  readonly key: string;
+  readonly verdict: Verdict;
+}
+
+async function declare(
+  { declarations, leaving = [], obstacle, carrierGone }: Profile,
+  declarer: Declarer,
+): Promise<{ live: Map<string, Claim>; faults: Fault[]; meanings: Map<string, Meaning> }> {
+  const live = new Map<string, Claim>();
+  const faults: Fault[] = [];
+  const meanings = new Map<string, Meaning>();
+  const carried: Claim[] = [];
+
+  for (const declaration of declarations) {
+    const { written: key } = declaration;
+    const isLeaving = leaving.includes(declaration);
+    const declared = await claimsOf(declaration, declarer);
+    for (const claim of declared.claims) {
+      const first = live.get(claim.link);
+      const before = declarer.earlier.find(({ link, ended }) => link === claim.link && !ended);
+      const leavingSince = isLeaving ? (before?.leavingSince ?? declarer.now) : undefined;
+      if (!first) live.set(claim.link, { ...claim, leavingSince });
+      else if (!isLeaving && !sameJson(first.value, claim.value)) {
+        const message = `${quote(first.key)} claims ${claim.link} too, with another value. Remove one of the two.`;
+        faults.push({ key, verdict: verdict('CompetingClaims', message) });
+      }
+    }
+    carried.push(...declared.carried);
+    if (declared.meaning) meanings.set(declaration.key, declared.meaning);
+    const kept = listSome(declared.carried.map(({ link }) => link));
+    const suffix = kept && ` Until then, the earlier declaration keeps ${kept}.`;
+    // A faulty tag that was removed needs no confirming: it did nothing.
+    for (const { reason, message } of isLeaving && !declarer.blocked ? [] : declared.verdicts) {
+      faults.push({ key, verdict: verdict(reason, `${key}: ${message}${suffix}`) });
+    }
+  }
+
+  if (obstacle) {
+    faults.push({ key: '', verdict: obstacle });
+    const others = declarer.earlier.filter(({ link, ended }) => !ended && !live.has(link));
+    if (!carrierGone) carried.push(...(await carry(others, undefined, declarer)));
+  }
+  for (const claim of carried.filter(({ link }) => !live.has(link))) {
+    live.set(claim.link, { ...claim, leavingSince: undefined });
+  }
+  return { live, faults, meanings };
+}
+
+/**
+ * An ended claim goes on following its source: a withdrawal that waits for confirmation must not
+ * outlast the source. `replacement` is what its key says now, whose caution covers it too.
+ */
+async function end(
+  claim: Claim,
+  replacement: Meaning | undefined,
+  declarer: Declarer,
+): Promise<Claim> {
+  const { catalog, lookup, now } = declarer;
+  const { mode = claim.meaning.mode, retain = claim.meaning.retain } = claim.ended
+    ? {}
+    : (replacement ?? {});
+  const followed = await follow(claim, declarer);
+  const container = linkTypeNamed(catalog, claim.type).container?.(claim.target);
+  const homeless = container && (await lookup.get(container)).presence === 'absent';
+  return {
+    ...followed,
+    standing: homeless ? 'gone' : followed.standing,
+    meaning: { ...claim.meaning, mode, retain },
+    leavingSince: claim.leavingSince ?? now,
+    ended: claim.ended ?? now,
+  };
+}
+
+async function isSpent({ ledger }: Engine, claim: Claim, now: number): Promise<boolean> {
+  if (claim.ended === undefined || now < claim.ended + TOMBSTONE_MS) return false;
+  const [link] = await ledger.scope(claim.scope).records([claim.link]);
+  const mentioned = [...(link?.holders ?? []), ...(link?.rows.map((one) => one.declarer) ?? [])];
+  return !mentioned.includes(claim.declarer);
+}
+
+function problemRows(
+  previous: DeclarerRecord,
+  faults: readonly Fault[],
+  { identity }: Profile,
+  now: number,
+): { problems: Problem[]; changes: StateChange[] } {
+  const facts = {
+    id: null,
+    declaredBy: identity.declaredBy,
+    source: null,
+    value: null,
+    owned: false,
+  };
+  const distinct = new Map(faults.map((fault) => [fault.verdict.message, fault]));
+  const rows = [...distinct.values()].map(({ key, verdict: why }) => {
+    const earlier = previous.problems
+      .filter((problem) => problem.key === key)
+      .map(({ row }) => row);
+    const before =
+      earlier.find(({ message }) => message === why.message) ??
+      earlier.find(({ reason }) => reason === why.reason) ??
+      earlier[0];
+    return { key, ...nextRow(before, facts, why, now) };
+  });
+  return {
+    problems: rows.map(({ key, row }) => ({ key, row })),
+    changes: rows.flatMap(({ change }) => change ?? []),
+  };
+}

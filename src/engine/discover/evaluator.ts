@@ -1,0 +1,96 @@
+import { concurrently } from '../concurrently.js';
+import type { Engine } from '../context.js';
+import { sameJson, type Stored } from '../ledger/partition.js';
+import type { DeclaredEntry, DeclarerRecord, ResourceRecord } from '../ledger/records.js';
+import { ownSighting, profileOfEntry, profileOfResource } from './declarer.js';
+import { evaluate } from './evaluation.js';
+import { Finder } from './finder.js';
+import { isIdle, publish, type Filed } from './publish.js';
+import { SharedReads, WatchingLookup } from './watching.js';
+
+export interface Task {
+  readonly key: string;
+  /** Something that it depends on changed, so whoever evaluated it before that must start over. */
+  readonly woken?: boolean;
+  /** Declares, changes or with `null` removes an entry. */
+  readonly entry?: Omit<DeclaredEntry, 'since'> | null;
+}
+
+const MAX_CONFLICTS = 8;
+
+/** Turns what the ledger knows of resources into claims, and rings their scopes. */
+export class Evaluator {
+  private readonly finder: Finder;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly now: number,
+  ) {
+    this.finder = new Finder(engine);
+  }
+
+  /** Claims are published together at the end, so that apply sees equal claims side by side. */
+  async run(tasks: readonly Task[]): Promise<DeclarerRecord[]> {
+    const { ledger } = this.engine;
+    const keys = tasks.map(({ key }) => key);
+    // Versions first: what is read after them cannot be older than they are.
+    const declarers = await ledger.declarers.getMany(keys);
+    const shared = new SharedReads(await ledger.resources.getMany(keys));
+    const filed: Filed[] = [];
+    try {
+      await concurrently(tasks, async (task) => {
+        const result = await this.file(task, declarers.get(task.key), shared);
+        if (result) filed.push(result);
+      });
+    } finally {
+      await publish(this.engine, filed);
+    }
+    return filed.map(({ stored }) => stored.value);
+  }
+
+  private async file(
+    task: Task,
+    stored: Stored<DeclarerRecord> | undefined,
+    shared: SharedReads,
+    conflicts = 0,
+  ): Promise<Filed | undefined> {
+    const { ledger, catalog, settings } = this.engine;
+    const { key } = task;
+    const resource = shared.records.get(key)?.value;
+    const previous = this.startingPoint(task, stored?.value, resource);
+    if (!previous) return undefined;
+
+    const { ref } = previous;
+    const own = ref && ownSighting(ref, resource, this.engine);
+    const lookup = new WatchingLookup(this.engine, this.finder, shared, key, stored, own);
+    const context = { catalog, settings, lookup };
+    const profile = ref
+      ? await profileOfResource(previous, ref, resource, context)
+      : await profileOfEntry(key, previous.entry, context);
+    const { record, dropped } = await evaluate(this.engine, previous, profile, lookup, this.now);
+
+    const unchanged = stored && !task.woken && sameJson(stored.value, record);
+    const written = unchanged
+      ? stored
+      : await ledger.declarers.replace(stored, record, isIdle(record));
+    if (written) return { stored: written, previous: stored?.value, dropped };
+    if (conflicts >= MAX_CONFLICTS) throw new Error(`${key} keeps changing in the ledger.`);
+    const latest = await ledger.declarers.get(key);
+    const fresh = new SharedReads(await ledger.resources.getMany([key]));
+    return this.file(task, latest, fresh, conflicts + 1);
+  }
+
+  private startingPoint(
+    { key, entry }: Task,
+    stored: DeclarerRecord | undefined,
+    resource: ResourceRecord | undefined,
+  ): DeclarerRecord | undefined {
+    if (!stored && !resource && !entry) return undefined;
+    const record = stored ?? { key, ref: resource?.ref, claims: [], problems: [], watches: [] };
+    if (entry === undefined) return record;
+    return {
+      ...record,
+      entry: entry ? { ...entry, since: record.entry?.since ?? this.now } : undefined,
+    };
+  }
+}

@@ -1,0 +1,153 @@
+import { keyPrefix, resourceKey, type Place, type ResourceRef } from '../../model/resource.js';
+import { errorText, verdict, type Verdict } from '../../model/status.js';
+import { kindNamed } from '../catalog.js';
+import { CLOUD_CONCURRENCY, concurrently } from '../concurrently.js';
+import type { Engine } from '../context.js';
+import type { Stored } from '../ledger/partition.js';
+import type { ResourceRecord, SearchRecord } from '../ledger/records.js';
+import type { Search, SearchResult, Sighting } from '../link-type.js';
+import { wakeMessages } from '../messages.js';
+import { matchesSearch } from '../search.js';
+import { whyUnwatched } from '../visibility.js';
+import { isRelevant, sightingOf } from './observation.js';
+import { Observer } from './observer.js';
+
+/** Answers look-ups from the ledger, and goes to the cloud only for what it has never seen. */
+export class Finder {
+  private readonly pinning = new Map<string, Promise<unknown>>();
+  private readonly surveys = new Map<string, Promise<Verdict | undefined>>();
+
+  constructor(private readonly engine: Engine) {}
+
+  async get(ref: ResourceRef, known?: ResourceRecord): Promise<Sighting> {
+    const { catalog, settings, ledger } = this.engine;
+    const key = resourceKey(ref);
+    let record = known ?? (await ledger.resources.get(key))?.value;
+    const unwatched = whyUnwatched(kindNamed(catalog, ref.kind), ref, settings);
+    if (unwatched) return { presence: 'doubtful', resource: record?.resource, verdict: unwatched };
+    if (!record || !isRelevant(record)) {
+      await once(this.pinning, key, () => this.pin(ref));
+      record = (await ledger.resources.get(key))?.value;
+    }
+    return sightingOf(record, `${ref.kind}/${ref.id}`);
+  }
+
+  /** Like `get`, but from a read made now. */
+  async refresh(ref: ResourceRef): Promise<Sighting> {
+    const { catalog, settings } = this.engine;
+    if (whyUnwatched(kindNamed(catalog, ref.kind), ref, settings)) return this.get(ref);
+    return this.get(ref, await this.pin(ref));
+  }
+
+  async search(id: string, search: Search): Promise<SearchResult> {
+    const { ledger } = this.engine;
+    const surveyed = (await ledger.searches.get(id))?.value.surveyed;
+    const complete = surveyed && unsurveyed(search, surveyed).length === 0;
+    const incomplete = complete
+      ? undefined
+      : await once(this.surveys, id, () => this.survey(id, search));
+    const records = await ledger.resources.getMany(await ledger.matches(id).list());
+    const matches = [...records.values()]
+      .flatMap(({ value }) => (value.searches.includes(id) && value.resource) || [])
+      .sort((a, b) => (resourceKey(a.ref) < resourceKey(b.ref) ? -1 : 1));
+    return { matches, incomplete };
+  }
+
+  private async pin(ref: ResourceRef): Promise<ResourceRecord> {
+    const observer = this.newObserver();
+    const record = await observer.observe({ ref, pin: true });
+    await this.announce(observer);
+    return record;
+  }
+
+  private newObserver(): Observer {
+    return new Observer(this.engine, (other) => this.announce(other));
+  }
+
+  /** By message, since evaluating here could lead back to the look-up that is waiting. */
+  private announce(observer: Observer): Promise<void> {
+    return observer.deliver((own, watchers) =>
+      this.engine.queues.hints.send(wakeMessages([...own, ...watchers])),
+    );
+  }
+
+  /** Lists each place once. From its registration on, every read keeps the matches up to date. */
+  private async survey(id: string, search: Search): Promise<Verdict | undefined> {
+    const { searches } = this.engine.ledger;
+    const registered = await this.register(id, search);
+    const places = unsurveyed(search, registered.value.surveyed);
+    const observer = this.newObserver();
+    const failures = await concurrently(
+      places,
+      ({ kind, place }) => this.surveyPlace(observer, search, kind, place),
+      CLOUD_CONCURRENCY,
+    );
+    await this.announce(observer);
+    const done = places.filter((_, index) => !failures[index]);
+    if (done.length > 0) {
+      const surveyed = [
+        ...registered.value.surveyed,
+        ...done.map(({ kind, place }) => keyPrefix(kind, place)),
+      ];
+      // Losing this race only means that someone else has surveyed too.
+      await searches.replace(registered, { id, search, surveyed });
+    }
+    return failures.find(Boolean);
+  }
+
+  private async register(id: string, search: Search): Promise<Stored<SearchRecord>> {
+    const { searches } = this.engine.ledger;
+    for (;;) {
+      const stored =
+        (await searches.get(id)) ??
+        (await searches.replace(undefined, { id, search, surveyed: [] }));
+      if (stored) return stored;
+    }
+  }
+
+  private async surveyPlace(
+    observer: Observer,
+    search: Search,
+    kind: string,
+    place: Place,
+  ): Promise<Verdict | undefined> {
+    let listing;
+    try {
+      listing = await observer.list(kind, place);
+    } catch (error) {
+      const where = `${kind} in ${place.account} (${place.region})`;
+      return verdict(
+        'ReadFailed',
+        `${where} cannot be listed, and is tried again: ${errorText(error)}`,
+      );
+    }
+    const resources = listing.resources.filter((resource) => matchesSearch(search, resource));
+    await observer.absorb({ ...listing, resources });
+    // The ledger may know of a tag that the listing does not show yet.
+    const listed = new Set(resources.map(({ ref }) => resourceKey(ref)));
+    const remembered = [...listing.records].filter(
+      ([key, { value }]) =>
+        !listed.has(key) && !value.gone && value.resource && matchesSearch(search, value.resource),
+    );
+    await concurrently(
+      remembered,
+      ([, { value }]) => observer.observe({ ref: value.ref }),
+      CLOUD_CONCURRENCY,
+    );
+    return undefined;
+  }
+}
+
+function unsurveyed({ within }: Search, surveyed: readonly string[]): Search['within'] {
+  return within.filter(({ kind, place }) => !surveyed.includes(keyPrefix(kind, place)));
+}
+
+export function once<Result>(
+  memo: Map<string, Promise<Result>>,
+  key: string,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const result = memo.get(key) ?? work();
+  memo.set(key, result);
+  return result;
+}

@@ -1,0 +1,215 @@
+import { declarationsInTags } from '../../model/declarations.js';
+import { confirmDelay, type Kind } from '../../model/kind.js';
+import type { Resource, ResourceRef, Tags } from '../../model/resource.js';
+import { verdict } from '../../model/status.js';
+import { sameJson } from '../ledger/partition.js';
+import type { ResourceRecord, SearchRecord } from '../ledger/records.js';
+import type { Sighting } from '../link-type.js';
+import { MAX_RETRIES, retryDelay } from '../messages.js';
+import { matchesSearch } from '../search.js';
+
+// Pure: what one read of a resource does to its record. This is where doubt is told from fact.
+
+export type Reading =
+  | { readonly status: 'found'; readonly resource: Resource }
+  | { readonly status: 'missing' }
+  | { readonly status: 'failed'; readonly message: string };
+
+export interface Observation {
+  readonly ref: ResourceRef;
+  readonly reading: Reading;
+  /** An event said that it changed, so the read may have come too early to show it. */
+  readonly byEvent?: boolean;
+  readonly announced?: Tags;
+  readonly pin?: boolean;
+}
+
+export interface Circumstances {
+  readonly kind: Kind;
+  readonly keywords: readonly string[];
+  readonly searches: readonly SearchRecord[];
+  readonly now: number;
+}
+
+const POLL_MS = 10_000;
+const SLOW_POLL_MS = 60_000;
+const SLOW_AFTER_MS = 30 * 60_000;
+const STOP_AFTER_MS = 24 * 3_600_000;
+/** One or two failed reads are weather, and change no status. */
+const VISIBLE_FAILURES = 3;
+
+export function nextRecord(
+  previous: ResourceRecord | undefined,
+  observation: Observation,
+  circumstances: Circumstances,
+): ResourceRecord {
+  const { kind, keywords, searches, now } = circumstances;
+  const facts = nextFacts(previous, observation, circumstances);
+  const resource = facts.gone ? undefined : facts.resource;
+  const tags = resource?.phase === 'deleting' ? undefined : resource?.tags;
+  const record: ResourceRecord = {
+    ...facts,
+    ref: observation.ref,
+    declares: (tags && declarationsInTags(tags, kind.cloud, keywords).length > 0) || undefined,
+    pinned: observation.pin ?? previous?.pinned,
+    searches: searches
+      .filter(({ search }) => resource && matchesSearch(search, resource))
+      .map(({ id }) => id),
+  };
+
+  const { reading } = observation;
+  const unsettled =
+    reading.status === 'found' ? isUnsettled(reading.resource, record) : previous?.unsettledSince;
+  const timed = {
+    ...record,
+    unsettledSince: unsettled ? (previous?.unsettledSince ?? now) : undefined,
+  };
+  // A first sight that shows something of interest was evidently not too early.
+  const followUp = observation.byEvent && (previous?.resource !== undefined || !isRelevant(record));
+  const delay = Math.min(recheckDelay(timed, circumstances), followUp ? POLL_MS : Infinity);
+  return {
+    ...timed,
+    recheckAt: earliest(now + delay, previous?.recheckAt, now),
+    unsent: outbox(previous, timed),
+  };
+}
+
+/** Whether anything depends on the record. Others only turn stale writers away, and expire. */
+export function isRelevant(record: ResourceRecord): boolean {
+  return Boolean(record.declares ?? record.pinned) || record.searches.length > 0;
+}
+
+/** Whether a recheck's message is still to come, allowing for clocks that differ a little. */
+export function isOnItsWay(due: number, now: number): boolean {
+  return due > now + 1000;
+}
+
+export function sightingOf(record: ResourceRecord | undefined, label: string): Sighting {
+  const { resource, failure } = record ?? {};
+  if (record?.gone || resource?.phase === 'deleting') return { presence: 'absent', resource };
+  const name = resource?.uri ?? label;
+  if (failure && (!resource || failure.count >= VISIBLE_FAILURES)) {
+    const message = `${name} cannot be read, and is tried again: ${failure.message}`;
+    return { presence: 'doubtful', resource, verdict: verdict('ReadFailed', message) };
+  }
+  if (!resource) return { presence: 'absent' };
+  if (record?.missingSince === undefined) return { presence: 'present', resource };
+  const message = `${name} was not found. Its links go if a second read confirms that.`;
+  return { presence: 'doubtful', resource, verdict: verdict('ConfirmingRemoval', message) };
+}
+
+type Facts = Pick<
+  ResourceRecord,
+  'resource' | 'vanished' | 'provisional' | 'missingSince' | 'gone' | 'failure'
+>;
+
+function nextFacts(
+  previous: Facts | undefined,
+  { reading, byEvent, announced }: Observation,
+  { kind, now }: Circumstances,
+): Facts {
+  const { resource, vanished, provisional, missingSince, gone, failure } = previous ?? {};
+  const known = { resource, vanished, provisional, missingSince, gone };
+  switch (reading.status) {
+    case 'failed': {
+      if (failure && failure.count > MAX_RETRIES) return { ...known, failure };
+      return { ...known, failure: { count: (failure?.count ?? 0) + 1, message: reading.message } };
+    }
+    case 'missing': {
+      // An event about something gone may announce its return, which reads show only later.
+      if (missingSince === undefined || (gone && byEvent)) {
+        return { ...known, missingSince: now, gone: gone ?? (resource ? undefined : true) };
+      }
+      return { ...known, gone: gone ?? (now >= missingSince + confirmDelay(kind) || undefined) };
+    }
+    case 'found': {
+      const returned =
+        gone ?? (resource?.phase === 'deleting' && reading.resource.phase !== 'deleting');
+      return withTags(
+        reading.resource,
+        returned ? {} : known,
+        announced,
+        now - confirmDelay(kind),
+        now,
+      );
+    }
+  }
+}
+
+/** Keeps the last known tags while they cannot be read, and a removed tag until it is confirmed. */
+function withTags(
+  found: Resource,
+  { resource, vanished = {}, provisional }: Facts,
+  announced: Tags | undefined,
+  confirmedBefore: number,
+  now: number,
+): Facts {
+  const { tags } = found;
+  if (!tags) {
+    if (!resource?.tags)
+      return { resource: { ...found, tags: announced }, provisional: announced && true };
+    const kept = Object.keys(vanished).length > 0 ? vanished : undefined;
+    return { resource: { ...found, tags: resource.tags }, vanished: kept, provisional };
+  }
+  const since = new Map(Object.entries(vanished));
+  const missed = Object.entries(provisional ? {} : (resource?.tags ?? {})).filter(
+    ([key]) => !Object.hasOwn(tags, key) && (since.get(key) ?? now) > confirmedBefore,
+  );
+  if (missed.length === 0) return { resource: found };
+  return {
+    resource: { ...found, tags: { ...Object.fromEntries(missed), ...tags } },
+    vanished: Object.fromEntries(missed.map(([key]) => [key, since.get(key) ?? now])),
+  };
+}
+
+function isUnsettled(found: Resource, record: ResourceRecord): boolean {
+  if (found.phase === 'deleting') return false;
+  return (
+    !found.tags || (isRelevant(record) && (found.phase === 'pending' || found.settling === true))
+  );
+}
+
+function recheckDelay(record: ResourceRecord, { kind, now }: Circumstances): number {
+  const { failure, missingSince, unsettledSince, vanished = {} } = record;
+  if (failure) return failure.count > MAX_RETRIES ? Infinity : retryDelay(failure.count);
+  const untilConfirmed = (since: number): number => since + confirmDelay(kind) - now;
+  if (missingSince !== undefined) {
+    const left = untilConfirmed(missingSince);
+    const over = left <= 0 || record.resource?.phase === 'deleting';
+    return over ? Infinity : Math.min(left, Math.max(POLL_MS, now - missingSince));
+  }
+  const age = now - (unsettledSince ?? -Infinity);
+  const poll = age < SLOW_AFTER_MS ? POLL_MS : age < STOP_AFTER_MS ? SLOW_POLL_MS : Infinity;
+  const confirmations = isRelevant(record) ? Object.values(vanished).map(untilConfirmed) : [];
+  return Math.min(poll, ...confirmations.filter((left) => left > 0));
+}
+
+/** A recheck that is still to come, and soon enough, needs no second message. */
+function earliest(wanted: number, scheduled: number | undefined, now: number): number | undefined {
+  if (scheduled !== undefined && isOnItsWay(scheduled, now) && scheduled <= wanted)
+    return scheduled;
+  return Number.isFinite(wanted) ? wanted : undefined;
+}
+
+function outbox(
+  previous: ResourceRecord | undefined,
+  next: ResourceRecord,
+): ResourceRecord['unsent'] {
+  const view = (record: ResourceRecord | undefined): unknown =>
+    record &&
+    isRelevant(record) && [
+      sightingOf(record, ''),
+      record.searches,
+      record.vanished,
+      record.provisional,
+    ];
+  const wasRelevant = previous !== undefined && isRelevant(previous);
+  if ((!wasRelevant && !isRelevant(next)) || sameJson(view(previous), view(next))) {
+    return previous?.unsent;
+  }
+  const { searches = [], itself = false } = previous?.unsent ?? {};
+  return {
+    searches: [...new Set([...searches, ...(previous?.searches ?? []), ...next.searches])],
+    itself: itself || Boolean(previous?.declares ?? next.declares),
+  };
+}

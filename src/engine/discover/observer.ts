@@ -1,0 +1,223 @@
+import {
+  keyPrefix,
+  resourceKey,
+  type Place,
+  type Resource,
+  type ResourceRef,
+} from '../../model/resource.js';
+import { errorText } from '../../model/status.js';
+import { keywordsOf, kindNamed } from '../catalog.js';
+import { CLOUD_CONCURRENCY, concurrently } from '../concurrently.js';
+import type { Engine } from '../context.js';
+import { sameJson, type Stored } from '../ledger/partition.js';
+import type { ResourceRecord, SearchRecord } from '../ledger/records.js';
+import { hintMessage } from '../messages.js';
+import { topics } from '../search.js';
+import {
+  isOnItsWay,
+  isRelevant,
+  nextRecord,
+  sightingOf,
+  type Observation,
+  type Reading,
+} from './observation.js';
+import { SuccessorSearch } from './successors.js';
+
+export type Request = Omit<Observation, 'reading'>;
+
+/** A complete listing, and the ledger's records as they were before it began. */
+export interface Listing {
+  readonly records: ReadonlyMap<string, Stored<ResourceRecord>>;
+  readonly resources: readonly Resource[];
+  /** Tags that may be late are read again even where they show nothing of interest. */
+  readonly distrusted?: boolean;
+}
+
+const MAX_CONFLICTS = 8;
+
+/**
+ * Brings resources from the cloud into the ledger. It collects what it changed, and its owner
+ * passes that on with `deliver`.
+ */
+export class Observer {
+  private readonly changed = new Map<string, Stored<ResourceRecord>>();
+  private readonly successors: SuccessorSearch;
+  private readonly keywords: string[];
+
+  /** `handOver` delivers another observer's changes at once. */
+  constructor(
+    private readonly engine: Engine,
+    handOver: (observer: Observer) => Promise<void>,
+  ) {
+    this.successors = new SuccessorSearch(engine, {
+      list: (kind, place) => this.list(kind, place),
+      async takeIn(listing) {
+        const observer = new Observer(engine, handOver);
+        await observer.absorb(listing);
+        await handOver(observer);
+      },
+    });
+    this.keywords = keywordsOf(engine.catalog);
+  }
+
+  /** Reads one resource now. Its version is read first, so a stale read overwrites nothing. */
+  async observe(request: Request): Promise<ResourceRecord> {
+    const { ledger } = this.engine;
+    for (let attempt = 0; attempt < MAX_CONFLICTS; attempt++) {
+      const previous = await ledger.resources.get(resourceKey(request.ref));
+      const reading = await this.read(request.ref);
+      // After the read: a search registered later lists the cloud later still.
+      const searches = await this.searches();
+      const record = await this.commit(previous, { ...request, reading }, searches);
+      if (record) return record;
+    }
+    throw new Error(`${resourceKey(request.ref)} keeps changing in the ledger.`);
+  }
+
+  async list(kind: string, place: Place): Promise<Listing> {
+    const records = await this.engine.ledger.resources.list(keyPrefix(kind, place));
+    const resources = [];
+    for await (const resource of this.engine.sources.list(kind, place)) resources.push(resource);
+    return { records, resources };
+  }
+
+  /** Takes in the listed resources that matter. The rest cost no write. */
+  async absorb({ records, resources, distrusted }: Listing): Promise<void> {
+    const searches = await this.searches();
+    const doubtful: ResourceRef[] = [];
+    await concurrently(resources, async (resource) => {
+      const { ref } = resource;
+      const previous = records.get(resourceKey(ref));
+      const observation = { ref, reading: { status: 'found', resource } } as const;
+      const next = this.next(previous, observation, searches);
+      const mattered = previous !== undefined && !previous.expiring;
+      const late = kindNamed(this.engine.catalog, ref.kind).listsLateTags;
+      const matters = isRelevant(next) || next.recheckAt !== undefined || (late && distrusted);
+      if (!mattered && !matters) return;
+      const trusted = !late || (mattered && sameJson(resource.tags, previous.value.resource?.tags));
+      if (!trusted || !(await this.commit(previous, observation, searches))) doubtful.push(ref);
+    });
+    await concurrently(doubtful, (ref) => this.observe({ ref }), CLOUD_CONCURRENCY);
+  }
+
+  /**
+   * Lists a place, and reads each record that the listing did not show. If the listing fails it
+   * takes in nothing new, reads them all, and gives the error.
+   */
+  async survey(kind: string, place: Place): Promise<string | undefined> {
+    let listing: Listing;
+    let failure: string | undefined;
+    try {
+      listing = await this.list(kind, place);
+    } catch (error) {
+      failure = `${kind} in ${place.account} (${place.region}): ${errorText(error)}`;
+      this.engine.log.error('A listing failed', { kind, place, error: errorText(error) });
+      listing = {
+        records: await this.engine.ledger.resources.list(keyPrefix(kind, place)),
+        resources: [],
+      };
+    }
+    await this.absorb(listing);
+    const listed = new Set(listing.resources.map(({ ref }) => resourceKey(ref)));
+    const unlisted = [...listing.records].filter(
+      ([key, { expiring }]) => !expiring && !listed.has(key),
+    );
+    await concurrently(
+      unlisted,
+      ([, { value }]) => this.observe({ ref: value.ref }),
+      CLOUD_CONCURRENCY,
+    );
+    return failure;
+  }
+
+  /** Notes a record whose last change was never passed on. */
+  resend(stored: Stored<ResourceRecord>): void {
+    if (stored.value.unsent) this.changed.set(resourceKey(stored.value.ref), stored);
+  }
+
+  /**
+   * Hands the changes so far to `notify`: the changed resources that declare something, and the
+   * declarers that watch any. Their outboxes are cleared only once it has returned.
+   */
+  async deliver(notify: (own: string[], watchers: string[]) => Promise<void>): Promise<void> {
+    const { ledger } = this.engine;
+    const changed = [...this.changed.values()];
+    this.changed.clear();
+
+    const touched = new Set<string>();
+    await concurrently(changed, async ({ value, version }) => {
+      const key = resourceKey(value.ref);
+      touched.add(topics.resource(key));
+      for (const id of value.unsent?.searches ?? []) {
+        touched.add(topics.search(id));
+        const matches = ledger.matches(id);
+        await (value.searches.includes(id)
+          ? matches.add(key, version)
+          : matches.remove(key, version));
+      }
+    });
+    const watchers = await concurrently(touched, (topic) => ledger.watchers(topic).list());
+    const own = changed
+      .filter(({ value }) => value.unsent?.itself)
+      .map(({ value }) => resourceKey(value.ref));
+    await notify(own, [...new Set(watchers.flat())]);
+    await concurrently(changed, ({ value, version }) =>
+      ledger.resources.amend({
+        value: { ...value, unsent: undefined },
+        version,
+        expiring: !isRelevant(value),
+      }),
+    );
+  }
+
+  private async read(ref: ResourceRef): Promise<Reading> {
+    try {
+      const resource = await this.engine.sources.read(ref);
+      return resource ? { status: 'found', resource } : { status: 'missing' };
+    } catch (error) {
+      this.engine.log.warn('A resource could not be read', { ref, error: errorText(error) });
+      return { status: 'failed', message: errorText(error) };
+    }
+  }
+
+  private async searches(): Promise<SearchRecord[]> {
+    return [...(await this.engine.ledger.searches.list()).values()].map(({ value }) => value);
+  }
+
+  private next(
+    previous: Stored<ResourceRecord> | undefined,
+    observation: Observation,
+    searches: readonly SearchRecord[],
+  ): ResourceRecord {
+    const kind = kindNamed(this.engine.catalog, observation.ref.kind);
+    const circumstances = { kind, keywords: this.keywords, searches, now: this.engine.clock.now() };
+    return nextRecord(previous?.value, observation, circumstances);
+  }
+
+  /** Undefined if another reader came between. */
+  private async commit(
+    previous: Stored<ResourceRecord> | undefined,
+    observation: Observation,
+    searches: readonly SearchRecord[],
+  ): Promise<ResourceRecord | undefined> {
+    let next = this.next(previous, observation, searches);
+    const leaving = previous?.value.declares && sightingOf(next, '').presence === 'absent';
+    const failure = leaving ? await this.successors.file(previous.value) : undefined;
+    if (failure) next = this.next(previous, { ...observation, reading: failure }, searches);
+
+    // Sent first: a message without its record is dropped, a record without its message is stuck.
+    const { ref, recheckAt: due } = next;
+    const now = this.engine.clock.now();
+    if (due !== undefined && !(due === previous?.value.recheckAt && isOnItsWay(due, now))) {
+      await this.engine.queues.hints.send([hintMessage({ type: 'recheck', ref, due }, due - now)]);
+    }
+    // An event always raises the version, which turns away whoever read the cloud before it.
+    const unchanged = previous && !observation.byEvent && sameJson(previous.value, next);
+    const expiring = !isRelevant(next) && !next.unsent;
+    const stored = unchanged
+      ? previous
+      : await this.engine.ledger.resources.replace(previous, next, expiring);
+    if (stored) this.resend(stored);
+    return stored && next;
+  }
+}

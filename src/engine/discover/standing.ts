@@ -1,0 +1,85 @@
+import { verdict, type Verdict } from '../../model/status.js';
+import { quote } from '../../model/suggest.js';
+import { isLost } from '../apply/election.js';
+import { formFor, kindNamed } from '../catalog.js';
+import type { Vocabulary } from '../interpret.js';
+import type { Claim } from '../ledger/records.js';
+import type { Form, Lookup } from '../link-type.js';
+import { whyNotReady } from '../resolve.js';
+import { meetsConditions } from '../search.js';
+import { whyNotShared } from '../selection.js';
+
+export interface Surroundings extends Vocabulary {
+  readonly lookup: Lookup;
+}
+
+/** The claim as its source stands now. `blocked` keeps it from being ready, not from going. */
+export async function follow(
+  claim: Claim,
+  { catalog, settings, lookup }: Surroundings,
+  blocked?: Verdict,
+): Promise<Claim> {
+  const { source, meaning, target } = claim;
+  if (!source) return blocked ? hold(claim, blocked) : claim;
+  const kind = kindNamed(catalog, source.ref.kind);
+  const { form } = formFor(catalog, meaning.keyword);
+  const sighting = await lookup.get(source.ref);
+  if (sighting.presence === 'doubtful') return hold(claim, sighting.verdict);
+  if (sighting.presence === 'absent') {
+    const message = `${quote(source.label)} does not exist. This resolves by itself once it does.`;
+    return lose(claim, 'gone', verdict('SourceNotFound', message), kind.pooledAddress);
+  }
+
+  const { resource } = sighting;
+  const { selection } = meaning;
+  if (selection && !('refs' in selection) && !meetsConditions(selection, resource)) {
+    const message = `${resource.uri} no longer matches ${quote(selection.text)}.`;
+    return lose(claim, 'unselected', verdict('NoMatch', message));
+  }
+  const seen = { ...claim, source: { ref: source.ref, label: resource.uri } };
+  const notReady = whyNotReady(resource);
+  if (notReady) return hold(seen, notReady);
+
+  const desire = form.desire(meaning.spec, {
+    target,
+    source: resource,
+    kind,
+    use: meaning.use,
+    settings,
+  });
+  if ('verdict' in desire) {
+    return desire.withdraw
+      ? lose(seen, 'gone', desire.verdict, kind.pooledAddress)
+      : hold(seen, desire.verdict);
+  }
+  const obstacle =
+    blocked ?? whyNotShared(resource.ref, resource.uri, confinement(claim, form), settings);
+  if (obstacle) return hold(seen, obstacle);
+  const { value, pooled, note } = desire;
+  return { ...seen, standing: 'ready', verdict: undefined, urgent: undefined, value, pooled, note };
+}
+
+/** The account outside which a claim's sources must be `shared`. */
+export function confinement(
+  { trusted, account }: Pick<Claim, 'trusted' | 'account'>,
+  form: Form,
+): string | undefined {
+  return trusted || form.permitsSources ? undefined : account;
+}
+
+/** Doubt never revives a value that is known to be lost. */
+export function hold(claim: Claim, why: Verdict): Claim {
+  return { ...claim, standing: isLost(claim) ? claim.standing : 'hold', verdict: why };
+}
+
+/** A claim that never had a value has none to lose, and is only waiting. */
+export function lose(
+  claim: Claim,
+  standing: 'gone' | 'unselected',
+  why: Verdict,
+  urgent?: boolean,
+): Claim {
+  return claim.value === undefined
+    ? hold(claim, why)
+    : { ...claim, standing, verdict: why, urgent };
+}

@@ -1,0 +1,91 @@
+import { declarationsInTags, declarationText } from '../../model/declarations.js';
+import type { Kind } from '../../model/kind.js';
+import {
+  EVERYWHERE,
+  keyPrefix,
+  resourceKey,
+  type Place,
+  type Resource,
+} from '../../model/resource.js';
+import { errorText } from '../../model/status.js';
+import { isRecentReplacement } from '../apply/election.js';
+import { keywordsOf, kindNamed } from '../catalog.js';
+import type { Engine } from '../context.js';
+import type { ResourceRecord } from '../ledger/records.js';
+import type { Reading } from './observation.js';
+import type { Listing } from './observer.js';
+
+interface Intake {
+  list(kind: string, place: Place): Promise<Listing>;
+  /** Returns once the claims of these resources are filed. */
+  takeIn(listing: Listing): Promise<void>;
+}
+
+/** A replacement's events may be lost or late, so it is looked for before the holder's claims end. */
+export class SuccessorSearch {
+  private readonly listings = new Map<string, Promise<Listing>>();
+  private readonly intakes = new Map<string, Promise<void>>();
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly intake: Intake,
+  ) {}
+
+  /** Files the claims of whatever may succeed a resource. Gives a failure if it cannot tell. */
+  async file({ ref, resource: leaving }: ResourceRecord): Promise<Reading | undefined> {
+    const kind = kindNamed(this.engine.catalog, ref.kind);
+    if (!leaving) return undefined;
+    const names = this.namesOf(leaving, kind);
+    if (names.length === 0) return undefined;
+
+    let listing: Listing;
+    try {
+      listing = await this.listOnce(kind, ref);
+    } catch (error) {
+      // A public address that may be a stranger's by now is worse than a blank name.
+      if (kind.pooledAddress) return undefined;
+      return { status: 'failed', message: `Looking for its successor failed: ${errorText(error)}` };
+    }
+
+    const now = this.engine.clock.now();
+    const candidates = listing.resources.filter((other) => {
+      if (other.phase === 'deleting' || resourceKey(other.ref) === resourceKey(ref)) return false;
+      if (other.immutableId !== undefined && other.immutableId === leaving.immutableId) return true;
+      // A listing's tags may be unreadable or late just when a resource is new.
+      const mayDeclare = (): boolean =>
+        !other.tags ||
+        kind.listsLateTags === true ||
+        this.namesOf(other, kind).some((name) => names.includes(name));
+      return isRecentReplacement(leaving, other, now) && mayDeclare();
+    });
+    const fresh = candidates.filter((other) => !this.intakes.has(resourceKey(other.ref)));
+    if (fresh.length > 0) {
+      const intake = this.intake.takeIn({ ...listing, resources: fresh, distrusted: true });
+      for (const other of fresh) this.intakes.set(resourceKey(other.ref), intake);
+    }
+    await Promise.all(
+      new Set(candidates.flatMap((other) => this.intakes.get(resourceKey(other.ref)) ?? [])),
+    );
+    return undefined;
+  }
+
+  private listOnce(kind: Kind, { account, region }: Place): Promise<Listing> {
+    const place = { account, region: kind.cloud === 'gcp' ? EVERYWHERE : region };
+    const prefix = keyPrefix(kind.name, place);
+    const listing = this.listings.get(prefix) ?? this.intake.list(kind.name, place);
+    this.listings.set(prefix, listing);
+    return listing;
+  }
+
+  /** The bare words of its declarations, without those that only this resource can fill in. */
+  private namesOf({ tags = {} }: Resource, kind: Kind): string[] {
+    return declarationsInTags(tags, kind.cloud, keywordsOf(this.engine.catalog))
+      .flatMap((declaration) =>
+        declarationText(declaration)
+          .toLowerCase()
+          .split(/[\s,]+/),
+      )
+      .filter((word) => word !== '' && !/=|@(id|arn)@/.test(word))
+      .map((word) => word.replace(/\.$/, ''));
+  }
+}

@@ -1,0 +1,71 @@
+import { resourceKey, type Cloud, type ResourceRef } from '../../model/resource.js';
+import type { Engine } from '../context.js';
+import type { Stored } from '../ledger/partition.js';
+import type { DeclarerRecord, ResourceRecord } from '../ledger/records.js';
+import type { Lookup, Search, SearchResult, Sighting } from '../link-type.js';
+import { searchId, topics } from '../search.js';
+import { once, type Finder } from './finder.js';
+
+/** Answers that several evaluations may share, all read after those declarers' versions. */
+export class SharedReads {
+  readonly sightings = new Map<string, Promise<Sighting>>();
+  readonly searches = new Map<string, Promise<SearchResult>>();
+
+  constructor(readonly records: ReadonlyMap<string, Stored<ResourceRecord>> = new Map()) {}
+}
+
+/** One evaluation's look-ups. Each registers its watch before it reads, so no change is missed. */
+export class WatchingLookup implements Lookup {
+  /** Some place could not be listed. No event will say when it can. */
+  incomplete = false;
+  private readonly registered = new Map<string, Promise<void>>();
+  private readonly own = new SharedReads();
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly finder: Finder,
+    private readonly shared: SharedReads,
+    private readonly declarer: string,
+    private readonly previous: Stored<DeclarerRecord> | undefined,
+    /** The tagged resource itself, which needs no watch: its changes always reach its declarer. */
+    private readonly carrier?: Sighting,
+  ) {}
+
+  get watches(): string[] {
+    return [...this.registered.keys()].sort();
+  }
+
+  async get(ref: ResourceRef): Promise<Sighting> {
+    const key = resourceKey(ref);
+    if (this.carrier && key === this.declarer) return this.carrier;
+    const reads = await this.watch(topics.resource(key));
+    return once(reads.sightings, key, () => this.finder.get(ref, reads.records.get(key)?.value));
+  }
+
+  async refresh(ref: ResourceRef): Promise<Sighting> {
+    await this.watch(topics.resource(resourceKey(ref)));
+    return this.finder.refresh(ref);
+  }
+
+  async search(search: Search): Promise<SearchResult> {
+    const id = searchId(search);
+    const reads = await this.watch(topics.search(id));
+    const result = await once(reads.searches, id, () => this.finder.search(id, search));
+    if (result.incomplete) this.incomplete = true;
+    return result;
+  }
+
+  canonicalAccount(cloud: Cloud, account: string): Promise<string> {
+    return this.engine.sources.canonicalAccount(cloud, account);
+  }
+
+  /** Gives the reads that may answer: shared ones could be older than a new watch. */
+  private async watch(topic: string): Promise<SharedReads> {
+    const standing = this.previous?.value.watches.includes(topic);
+    await once(this.registered, topic, async () => {
+      const version = (this.previous?.version ?? 0) + 1;
+      if (!standing) await this.engine.ledger.watchers(topic).add(this.declarer, version);
+    });
+    return standing ? this.shared : this.own;
+  }
+}

@@ -1,0 +1,73 @@
+import { createHash } from 'node:crypto';
+import type { Condition, Item, Table } from '../ports.js';
+
+export interface Stored<Value> {
+  readonly value: Value;
+  readonly version: number;
+  /** Nothing needs it any more: it stays for a while only to turn stale writers away. */
+  readonly expiring: boolean;
+}
+
+export interface PutOptions {
+  readonly version: number;
+  readonly condition?: Condition;
+  readonly expiresAt?: number;
+}
+
+/** The items of one partition, as typed values. */
+export class Partition<Value> {
+  constructor(
+    private readonly table: Table,
+    private readonly pk: string,
+  ) {}
+
+  async get(key: string): Promise<Stored<Value> | undefined> {
+    const item = await this.table.get({ pk: this.pk, sk: key });
+    return item && decode(item);
+  }
+
+  async getMany(keys: readonly string[]): Promise<Stored<Value>[]> {
+    if (keys.length === 0) return [];
+    const items = await this.table.getMany([...new Set(keys)].map((sk) => ({ pk: this.pk, sk })));
+    return items.map((item) => decode(item));
+  }
+
+  async list(prefix?: string): Promise<Stored<Value>[]> {
+    return (await this.table.query(this.pk, prefix)).map((item) => decode(item));
+  }
+
+  put(key: string, value: Value, { version, condition, expiresAt }: PutOptions): Promise<boolean> {
+    const item = { pk: this.pk, sk: key, version, data: JSON.stringify(value) };
+    return this.table.put(expiresAt === undefined ? item : { ...item, expiresAt }, condition);
+  }
+
+  delete(key: string, condition?: Condition): Promise<boolean> {
+    return this.table.delete({ pk: this.pk, sk: key }, condition);
+  }
+}
+
+export function decode<Value>({ data, version, expiresAt }: Item): Stored<Value> {
+  return { value: JSON.parse(data) as Value, version, expiring: expiresAt !== undefined };
+}
+
+export function digest(text: string): string {
+  return createHash('sha256').update(text).digest('base64url').slice(0, 22);
+}
+
+/** Two of these fit DynamoDB's 1,024 bytes for a sort key. A short text stays as it is. */
+export function keyPart(text: string, maxBytes = 480): string {
+  return Buffer.byteLength(text) <= maxBytes ? text : `${text.slice(0, 140)}~${digest(text)}`;
+}
+
+/** Equality as the ledger sees it: the order of keys, and keys without a value, do not count. */
+export function sameJson(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return false;
+  const [left, right] = [a, b] as [Fields, Fields];
+  return (
+    Object.keys(left).every((key) => sameJson(left[key], right[key])) &&
+    Object.keys(right).every((key) => right[key] === undefined || Object.hasOwn(left, key))
+  );
+}
+
+type Fields = Record<string, unknown>;

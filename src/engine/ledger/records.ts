@@ -1,0 +1,196 @@
+import type { LinkEntry, Settings } from '../../model/config.js';
+import type { Resource, ResourceRef } from '../../model/resource.js';
+import type { StateChange, StatusRow, Verdict } from '../../model/status.js';
+import type { Meaning } from '../interpret.js';
+import type { Search } from '../link-type.js';
+
+// What the ledger stores. A change that an earlier release's data does not fit needs a new
+// format version and a migration. All times are epoch milliseconds.
+
+export const FORMAT_VERSION = 1;
+
+/** What is known of one resource. Discover writes it. */
+export interface ResourceRecord {
+  readonly ref: ResourceRef;
+  /** As last seen. Its tags include those whose removal is not yet confirmed. */
+  readonly resource?: Resource;
+  /** When each of those tags was first missed. */
+  readonly vanished?: Readonly<Record<string, number>>;
+  /** Its tags are only what its create event announced. */
+  readonly provisional?: boolean;
+  readonly missingSince?: number;
+  readonly gone?: boolean;
+  readonly failure?: { readonly count: number; readonly message: string };
+  /** It carries latebind tags. */
+  readonly declares?: boolean;
+  /** A declarer looked it up, so it is kept even if it declares and matches nothing. */
+  readonly pinned?: boolean;
+  /** The IDs of the searches that it matches. */
+  readonly searches: readonly string[];
+  readonly unsettledSince?: number;
+  readonly recheckAt?: number;
+  /** Who has yet to hear of its last change, besides its watchers. Cleared once they have. */
+  readonly unsent?: { readonly searches: readonly string[]; readonly itself: boolean };
+}
+
+/** A tagged resource, a `links` entry or a stack resource, with all that it claims. */
+export interface DeclarerRecord {
+  /** A resource's key, `config/<name>` or `stack/<id>`. */
+  readonly key: string;
+  readonly ref?: ResourceRef;
+  /** For the other two. Absent once the entry is removed. */
+  readonly entry?: DeclaredEntry;
+  readonly claims: readonly Claim[];
+  /** What it declares and cannot claim now. */
+  readonly problems: readonly Problem[];
+  readonly watches: readonly string[];
+  /** For a group's member: whether each `key=value` is a copy of the group's. */
+  readonly inherited?: Readonly<Record<string, boolean>>;
+  /** Evaluations in a row that could not list a place. */
+  readonly failures?: number;
+  /** What has yet to reach the scopes and the bus. Cleared once it has. */
+  readonly unsent?: { readonly links: readonly string[]; readonly changes: readonly StateChange[] };
+}
+
+export interface DeclaredEntry {
+  readonly origin: 'config' | 'stack';
+  /** The `declaredBy` of its rows. */
+  readonly label: string;
+  readonly value: LinkEntry;
+  readonly since: number;
+}
+
+export interface Problem {
+  /** The declaration's key, as written. */
+  readonly key: string;
+  readonly row: StatusRow;
+}
+
+/**
+ * - `ready`: `value` is what the link should be.
+ * - `hold`: there is no value to go by, and no reason to delete.
+ * - `gone`: the source, or its address, is confirmed gone.
+ * - `unselected`: the source exists, but the selector no longer matches it.
+ */
+export type Standing = 'ready' | 'hold' | 'gone' | 'unselected';
+
+/** One declarer's wish for one link. Its declarer's record holds it, and its scope a copy. */
+export interface Claim {
+  readonly link: string;
+  readonly type: string;
+  readonly scope: string;
+  readonly target: unknown;
+
+  readonly declarer: string;
+  readonly declaredBy: string;
+  /** The account or project within which priorities and pools count. */
+  readonly account: string;
+  /** From the config, which needs no place on a list of claimants. */
+  readonly trusted?: boolean;
+  readonly immutableId?: string;
+  readonly createdAt?: number;
+
+  /** The declaration that it stems from, which may be an earlier one than today's. */
+  readonly key: string;
+  readonly text: string;
+  readonly meaning: Meaning;
+  readonly declaredAt: number;
+
+  readonly source?: { readonly ref: ResourceRef; readonly label: string };
+  readonly standing: Standing;
+  /** Why it is not `ready`. */
+  readonly verdict?: Verdict;
+  /** Its value when it was last ready. */
+  readonly value?: unknown;
+  readonly pooled?: boolean;
+  readonly note?: string;
+  /** Its address may already be a stranger's. */
+  readonly urgent?: boolean;
+
+  /** When its tag or its declarer was first missed. */
+  readonly leavingSince?: number;
+  /** When it ceased to be declared. From then on it is a tombstone. */
+  readonly ended?: number;
+}
+
+/** Who holds a link, what latebind did to it, and how that went. Only apply writes it. */
+export interface LinkRecord extends Tenure {
+  readonly id: string;
+  readonly type: string;
+  readonly scope: string;
+  readonly target: unknown;
+  readonly owned?: 'created' | 'adopted';
+  readonly written?: unknown;
+  /** Writes that were begun and may have landed, or may yet. One without a value deletes. */
+  readonly intents: readonly { readonly value?: unknown; readonly at: number }[];
+  /** When drift was repaired, within the last hour. */
+  readonly repairs: readonly number[];
+  readonly contestedUntil?: number;
+  /** Who last changed it, if an audit event said so. */
+  readonly actor?: string;
+  /** Since when its withdrawal has waited for `sync --confirm`. */
+  readonly withheldSince?: number;
+  /** Tries in a row that did not succeed. */
+  readonly attempts?: number;
+  readonly rows: readonly { readonly declarer: string; readonly row: StatusRow }[];
+}
+
+export interface Tenure {
+  /** The declarers that hold it; the first leads. The others have its value, or are its pool. */
+  readonly holders: readonly string[];
+  /** Claims that look like copied tags. No difference in priority hands them the link. */
+  readonly copies: readonly ClaimStamp[];
+  readonly passedOver: readonly ClaimStamp[];
+}
+
+/** Recognises a claim across a rename, until its declaration changes. */
+export type ClaimStamp = Pick<Claim, 'declarer' | 'immutableId' | 'text'>;
+
+/** An operator's wish, for apply to carry out. */
+export interface LinkRequest {
+  readonly link: string;
+  readonly action: 'adopt' | 'release';
+}
+
+/** A link, or with `*` a whole scope, that apply has to look at. */
+export interface Mark {
+  readonly link: string;
+  readonly at: number;
+  readonly order?: string;
+  readonly urgent?: boolean;
+  readonly actor?: string;
+}
+
+export interface SearchRecord {
+  readonly id: string;
+  readonly search: Search;
+  /** The key prefixes of the kinds and places that were listed since it was registered. */
+  readonly surveyed: readonly string[];
+}
+
+export interface SweepRecord {
+  readonly startedAt: number;
+  readonly finishedAt?: number;
+  /** Listings: one for each kind in each place. */
+  readonly total: number;
+  readonly done: number;
+  readonly failures: readonly string[];
+  /** The requests of `latebind sync` that this sweep answers. */
+  readonly requests: readonly string[];
+  /** Those that earlier sweeps answered, newest first. */
+  readonly answered: readonly string[];
+  /** When the last sweep before this one finished. */
+  readonly previousFinishedAt?: number;
+}
+
+/** Single items, each with one writer. */
+export interface Controls {
+  brake: { readonly on: boolean; readonly since: number };
+  /** Withdrawals withheld until then may go ahead. */
+  confirmation: { readonly at: number };
+  /** When each limited withdrawal of the last hour was granted, by a digest of its link's ID. */
+  withdrawals: Readonly<Record<string, number>>;
+  sweep: SweepRecord;
+  /** The deployed config, for the command to read. */
+  settings: Settings;
+}

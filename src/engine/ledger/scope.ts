@@ -1,0 +1,110 @@
+import { randomInt } from 'node:crypto';
+import type { Clock, Item, Table } from '../ports.js';
+import { decode, keyPart, Partition, type Stored } from './partition.js';
+import type { Claim, LinkRecord, LinkRequest, Mark } from './records.js';
+import { tombstoneExpiry, Versioned } from './versioned.js';
+
+export const WHOLE_SCOPE = '*';
+export const SCOPE_PREFIX = 'scope#';
+export const MARKS_PREFIX = 'dirty#';
+
+/** All that the ledger has on one link. */
+export interface LinkState {
+  readonly id: string;
+  readonly claims: Claim[];
+  record?: Stored<LinkRecord>;
+  request?: Stored<LinkRequest>;
+}
+
+/** One scope's claims, links, requests and dirty marks. */
+export class ScopeLedger {
+  readonly links: Versioned<LinkRecord>;
+  private readonly pk: string;
+  private readonly dirty: Partition<Mark>;
+
+  constructor(
+    private readonly table: Table,
+    scope: string,
+    private readonly clock: Clock,
+  ) {
+    this.pk = SCOPE_PREFIX + scope;
+    this.dirty = new Partition(table, MARKS_PREFIX + scope);
+    this.links = new Versioned(new Partition(table, this.pk), ({ id }) => recordKey(id), clock);
+  }
+
+  async read(link: string): Promise<LinkState> {
+    const items = await this.table.query(this.pk, `${keyPart(link)}|`);
+    return groupByLink(items).find(({ id }) => id === link) ?? { id: link, claims: [] };
+  }
+
+  async readAll(): Promise<LinkState[]> {
+    return groupByLink(await this.table.query(this.pk));
+  }
+
+  async records(links: readonly string[]): Promise<LinkRecord[]> {
+    return [...(await this.links.getMany(links.map(recordKey))).values()].map(({ value }) => value);
+  }
+
+  /** `version` is its declarer's, so an older copy never replaces a newer one. */
+  async putClaim(claim: Claim, version: number, expiring = false): Promise<void> {
+    const key = `${keyPart(claim.link)}|claim|${keyPart(claim.declarer)}`;
+    await new Partition<Claim>(this.table, this.pk).put(key, claim, {
+      version,
+      condition: { below: version },
+      expiresAt: expiring ? tombstoneExpiry(this.clock) : undefined,
+    });
+  }
+
+  async putRequest(request: LinkRequest): Promise<void> {
+    const partition = new Partition<LinkRequest>(this.table, this.pk);
+    await partition.put(requestKey(request), request, { version: uniqueVersion() });
+  }
+
+  async clearRequest({ value, version }: Stored<LinkRequest>): Promise<void> {
+    await this.table.delete({ pk: this.pk, sk: requestKey(value) }, { is: version });
+  }
+
+  marks(): Promise<Stored<Mark>[]> {
+    return this.dirty.list();
+  }
+
+  async mark(mark: Omit<Mark, 'at'>): Promise<void> {
+    const value = { ...mark, at: this.clock.now() };
+    await this.dirty.put(keyPart(mark.link), value, { version: uniqueVersion() });
+  }
+
+  /** Leaves a mark that was set again since it was read. */
+  async unmark({ value, version }: Stored<Mark>): Promise<void> {
+    await this.dirty.delete(keyPart(value.link), { is: version });
+  }
+}
+
+export function groupByLink(items: readonly Item[]): LinkState[] {
+  const states = new Map<string, LinkState>();
+  const stateOf = (id: string): LinkState => {
+    const state = states.get(id) ?? { id, claims: [] };
+    states.set(id, state);
+    return state;
+  };
+  for (const item of items) {
+    const stored = decode<Claim | LinkRecord | LinkRequest>(item);
+    const { value } = stored;
+    if ('holders' in value) stateOf(value.id).record = { ...stored, value };
+    else if ('action' in value) stateOf(value.link).request = { ...stored, value };
+    else stateOf(value.link).claims.push(value);
+  }
+  return [...states.values()];
+}
+
+function recordKey(link: string): string {
+  return `${keyPart(link)}|link`;
+}
+
+function requestKey({ link }: LinkRequest): string {
+  return `${keyPart(link)}|request`;
+}
+
+/** Two marks can be set within one millisecond, so the clock would not tell them apart. */
+function uniqueVersion(): number {
+  return randomInt(1, 2 ** 47);
+}

@@ -1,0 +1,61 @@
+import { chunks } from './concurrently.js';
+import type { Engine } from './context.js';
+import { hintBody, type Hint } from './hint.js';
+import type { Message } from './ports.js';
+
+// What latebind sends itself.
+
+/** Asks apply to look at a scope. It is dropped if the marks set until `at` are already drained. */
+export interface Ring {
+  readonly scope: string;
+  readonly at: number;
+  /** How often in a row the scope could not be read. */
+  readonly failedReads?: number;
+}
+
+export interface SweepOrder {
+  readonly request?: string;
+  /** Continues a sweep that ran out of time, from this listing on. */
+  readonly resumeAt?: number;
+}
+
+const MAX_DELAY_SECONDS = 900;
+const FIRST_RETRY_MS = 10_000;
+const DECLARERS_PER_HINT = 25;
+
+/** After this many tries by delayed message, about an hour's worth, the sweep takes over. */
+export const MAX_RETRIES = 10;
+
+export function retryDelay(failures: number): number {
+  return Math.min(FIRST_RETRY_MS * 2 ** (failures - 1), MAX_DELAY_SECONDS * 1000);
+}
+
+export function hintMessage(hint: Hint, delayMs = 0): Message {
+  const delaySeconds = Math.min(Math.ceil(delayMs / 1000), MAX_DELAY_SECONDS);
+  return delaySeconds > 0 ? { body: hintBody(hint), delaySeconds } : { body: hintBody(hint) };
+}
+
+export function wakeMessages(declarers: readonly string[], delayMs = 0): Message[] {
+  return chunks(declarers, DECLARERS_PER_HINT).map((some) =>
+    hintMessage({ type: 'evaluate', declarers: some }, delayMs),
+  );
+}
+
+export function ring(
+  { queues, clock }: Pick<Engine, 'queues' | 'clock'>,
+  scopes: Iterable<string>,
+  failedReads?: number,
+): Promise<void> {
+  const at = clock.now();
+  return queues.scopes.send(
+    [...new Set(scopes)].map((scope) => ({
+      body: JSON.stringify({ scope, at, failedReads } satisfies Ring),
+      group: scope,
+    })),
+  );
+}
+
+/** All sweeps share one group, so they run one after another. */
+export function orderSweep({ queues }: Pick<Engine, 'queues'>, order: SweepOrder): Promise<void> {
+  return queues.sweeps.send([{ body: JSON.stringify(order), group: 'sweep' }]);
+}

@@ -1,0 +1,78 @@
+import { resourceKey, type Resource } from '../model/resource.js';
+import { errorText, isVerdict, verdict, type Verdict } from '../model/status.js';
+import { listSome } from '../model/suggest.js';
+import { kindNamed } from './catalog.js';
+import { CLOUD_CONCURRENCY, concurrently } from './concurrently.js';
+import type { Engine } from './context.js';
+import { interpretReference } from './interpret.js';
+import type { Lookup } from './link-type.js';
+import { matchesSearch } from './search.js';
+import { select, type SelectionContext } from './selection.js';
+import { whyUnwatched } from './visibility.js';
+
+type Reader = Pick<Engine, 'catalog' | 'settings' | 'sources'>;
+
+/** The one ready resource that a reference or selector means now, straight from the cloud. */
+export async function resolveNow(
+  reader: Reader,
+  text: string,
+  limits: Pick<SelectionContext, 'vicinity' | 'confinedTo'> = {},
+): Promise<Resource | Verdict> {
+  const { catalog, settings } = reader;
+  const selection = interpretReference(text, reader);
+  if (isVerdict(selection)) return selection;
+  const context = { ...limits, catalog, settings, lookup: directLookup(reader), fits: () => true };
+  const { resources, verdict: missing } = await select(selection, context);
+  const [resource] = resources;
+  if (!resource) return missing ?? verdict('SourceNotFound', `${text} does not exist yet.`);
+  return whyNotReady(resource) ?? resource;
+}
+
+export function whyNotReady({ uri, phase, ambiguous }: Resource): Verdict | undefined {
+  if (ambiguous) {
+    const message = `${uri} stands for ${listSome(ambiguous)}. Name one of them instead.`;
+    return verdict('AmbiguousSource', message);
+  }
+  if (phase === 'ready') return undefined;
+  return verdict('SourceNotReady', `${uri} is not ready yet. This resolves by itself once it is.`);
+}
+
+function directLookup({ catalog, settings, sources }: Reader): Lookup {
+  return {
+    canonicalAccount: (cloud, account) => sources.canonicalAccount(cloud, account),
+
+    async get(ref) {
+      const unwatched = whyUnwatched(kindNamed(catalog, ref.kind), ref, settings);
+      if (unwatched) return { presence: 'doubtful', verdict: unwatched };
+      try {
+        const resource = await sources.read(ref);
+        if (!resource || resource.phase === 'deleting') return { presence: 'absent' };
+        return { presence: 'present', resource };
+      } catch (error) {
+        const message = `${ref.kind}/${ref.id} cannot be read: ${errorText(error)}`;
+        return { presence: 'doubtful', verdict: verdict('ReadFailed', message) };
+      }
+    },
+
+    async search(search) {
+      const matches: Resource[] = [];
+      let incomplete: Verdict | undefined;
+      await concurrently(
+        search.within,
+        async ({ kind, place }) => {
+          try {
+            for await (const resource of sources.list(kind, place)) {
+              if (matchesSearch(search, resource)) matches.push(resource);
+            }
+          } catch (error) {
+            const where = `${kind} in ${place.account} (${place.region})`;
+            incomplete ??= verdict('ReadFailed', `${where} cannot be listed: ${errorText(error)}`);
+          }
+        },
+        CLOUD_CONCURRENCY,
+      );
+      matches.sort((a, b) => (resourceKey(a.ref) < resourceKey(b.ref) ? -1 : 1));
+      return { matches, incomplete };
+    },
+  };
+}

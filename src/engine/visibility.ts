@@ -1,0 +1,19 @@
+import { accountsOf, isWatched, type Kind } from '../model/kind.js';
+import type { Settings } from '../model/config.js';
+import type { Place } from '../model/resource.js';
+import { verdict, type Verdict } from '../model/status.js';
+
+/** Why the config does not let latebind read this kind in this account, if it does not. */
+export function whyUnwatched(
+  kind: Kind,
+  { account }: Place,
+  settings: Settings,
+): Verdict | undefined {
+  if (!accountsOf(kind, settings).includes(account) && !kind.readsAnywhere) {
+    const list = kind.cloud === 'aws' ? 'accounts' : 'gcp.projects';
+    const message = `latebind does not read ${kind.name} in ${account}. Add it to \`${list}\` in the config.`;
+    return verdict('NotWatched', message);
+  }
+  if (isWatched(kind, settings)) return undefined;
+  return verdict('NotWatched', `${kind.name} is not watched. Add it to \`kinds\` in the config.`);
+}
