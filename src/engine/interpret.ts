@@ -98,6 +98,10 @@ export function interpret(
     const advice = form.adviseOn?.(words.options.from ?? words.options.kind ?? '');
     return advice ? { ...selection, message: `${advice} ${selection.message}` } : selection;
   }
+  if (selection && form.defaultSource === 'names' && words.names.length > 0) {
+    const message = `Names and a from= or where: both say which. Move one to a slot, such as latebind:${keyword}:more.`;
+    return verdict('InvalidOption', message);
+  }
   return (
     (selection ? undefined : checkDefaultSource(form, words, context)) ?? {
       keyword,

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { canonicalName } from './dns-name.js';
+import { oneOf, wholeNumber } from './options.js';
 import { suggest } from './suggest.js';
 
 /** An object that answers an unknown key with the nearest right one. */
@@ -29,6 +30,21 @@ function idMatching(pattern: RegExp, expected: string): z.ZodType<string, string
     });
 }
 
+function word<const Word extends string>(words: readonly Word[]): z.ZodType<Word, Word> {
+  return z.string(`Expected one of: ${words.join(', ')}.`).pipe(oneOf(words)) as z.ZodType<
+    Word,
+    Word
+  >;
+}
+
+/** A number, also in quotes. */
+function count(min: number, max: number): z.ZodType<number, number | string> {
+  return z
+    .union([z.number(), z.string()], 'Expected a number.')
+    .transform(String)
+    .pipe(wholeNumber(min, max));
+}
+
 const PROJECT = '(?:[a-z0-9.-]+:)?[a-z][a-z0-9-]{0,28}[a-z0-9]';
 const account = idMatching(/^\d{12}$/, 'an AWS account ID of 12 digits');
 const project = idMatching(new RegExp(`^${PROJECT}$`), 'a Google project ID (not its number)');
@@ -41,7 +57,8 @@ const arnPattern = z
   .string()
   .regex(/^arn:([^:]*:){4}.+$/, 'Expected an ARN; * may stand for any part.');
 const email = z.string().regex(/^[^@\s/]+@[^@\s/]+$/, "Expected a service account's e-mail.");
-const mode = z.enum(['write', 'observe']);
+const mode = word(['write', 'observe']);
+const toggle = z.union([z.boolean(), z.stringbool()], 'Expected true or false.').default(false);
 
 const dnsName = z.string().transform((text, context) => {
   const name = canonicalName(text.trim());
@@ -56,11 +73,11 @@ const zoneRule = strictObject({
     .min(1)
     .transform((text) => text.replace(/^\/?hostedzone\//, ''))
     .optional(),
-  visibility: z.enum(['public', 'private']).optional(),
+  visibility: word(['public', 'private']).optional(),
   account: account.optional(),
   project: project.optional(),
   claimants: z.array(claimant).optional(),
-  allow: z.array(z.enum(['apex', 'wildcard'])).default([]),
+  allow: z.array(word(['apex', 'wildcard'])).default([]),
   protect: z.array(dnsName).default([]),
   associate: z.array(associate).default([]),
   mode: mode.optional(),
@@ -86,15 +103,15 @@ export const configSchema = strictObject({
   accounts: z.array(account).default([]),
   kinds: z.array(z.string()).min(1).optional(),
   mode: mode.default('write'),
-  sweepMinutes: z.int().min(1).max(1440).default(15),
-  maxWithdrawalsPerHour: z.int().min(0).default(50),
+  sweepMinutes: count(1, 1440).default(15),
+  maxWithdrawalsPerHour: count(0, 10_000).default(50),
   table: z
     .string()
     .regex(/^[\w.-]{3,255}$/, "Expected a DynamoDB table's name.")
     .optional(),
-  trail: z.boolean().default(false),
-  dashboard: z.boolean().default(false),
-  alarms: z.boolean().default(false),
+  trail: toggle,
+  dashboard: toggle,
+  alarms: toggle,
   zones: z.array(zoneRule).default([]),
   shared: z.array(z.string().min(1)).default([]),
   logs: strictObject({
