@@ -44,7 +44,6 @@ export interface LiveJob extends Required<JobValue> {
   readonly updateFailed: boolean;
 }
 
-const MAX_DATA_BYTES = 10_000;
 // Scheduler refuses an empty message.
 const DEFAULT_DATA = '{}';
 const DEFAULT_TIME_ZONE = 'Etc/UTC';
@@ -75,14 +74,7 @@ const schema = z
       )
       .optional(),
     timezone: z.string().refine(isTimeZone, 'Give a time zone such as Europe/Berlin.').optional(),
-    data: z
-      .string()
-      .min(1, 'Scheduler refuses an empty message. Give some text, or leave it out.')
-      .refine(
-        (text) => Buffer.byteLength(text) <= MAX_DATA_BYTES,
-        `The message may have at most ${MAX_DATA_BYTES} bytes.`,
-      )
-      .optional(),
+    data: z.string().optional(),
   })
   .superRefine((spec, context) => {
     for (const option of ['data', 'timezone'] as const) {
