@@ -8,7 +8,7 @@ const COLD_START_MS = 400;
 const KEPT_WARM_MS = 10 * 60_000;
 
 /** Gives the IDs of the messages that failed. */
-export type Handler = (batch: readonly QueuedMessage[], deadline: number) => Promise<string[]>;
+export type Handler = (batch: readonly QueuedMessage[]) => Promise<string[]>;
 
 export interface Invocation {
   readonly id: number;
@@ -126,7 +126,7 @@ export class LambdaFunction {
       const death = new Promise<undefined>(
         (resolve) => (process.onCrash = () => resolve(undefined)),
       );
-      const failed = await Promise.race([death, handler(batch, deadline)]);
+      const failed = await Promise.race([death, handler(batch)]);
       if (!failed) return { outcome: this.clock.now() >= deadline ? 'timed-out' : 'crashed' };
       // An ID that is not of this batch fails all of it.
       if (failed.every((id) => batch.some((message) => message.id === id))) {

@@ -1,6 +1,9 @@
 import type { AwsAccess } from '../aws/access.js';
-import { systemClock } from '../engine/ports.js';
+import { Ledger } from '../engine/ledger/ledger.js';
+import { readSnapshot } from '../engine/ledger/snapshot.js';
+import { systemClock, type Item } from '../engine/ports.js';
 import { configSchema, type ConfigInput, type Home, type Settings } from '../model/config.js';
+import type { StatusRow } from '../model/status.js';
 import type { WorkerName } from '../topology.js';
 import { AwsCloud } from './aws/cloud.js';
 import { startFakes, type AwsFakes } from './aws/fakes.js';
@@ -9,6 +12,7 @@ import { EventBus } from './event-bus.js';
 import { GoogleCloud } from './gcp/index.js';
 import { Process } from './process.js';
 import { Random } from './random.js';
+import { Stack } from './stack.js';
 import { VirtualTime } from './virtual-time.js';
 import { Wire } from './wire.js';
 import type { World } from './world.js';
@@ -21,10 +25,22 @@ export const SANDBOX_HOME: Home = {
 };
 
 const START = Date.UTC(2027, 0, 1);
+const IDLE_LIMIT_MS = 6 * 3_600_000;
 
 export interface SandboxOptions {
   readonly seed?: number;
   readonly home?: Partial<Home>;
+  /** What an earlier stack left in the table. */
+  readonly ledger?: Iterable<Item>;
+}
+
+export interface DeployOptions {
+  /** Replaces the config. The table and the queues stay. */
+  readonly config?: ConfigInput;
+  /** Sweep every `sweepMinutes`. Off by default, so that a test shows what events alone do. */
+  readonly scheduled?: boolean;
+  /** False loses CloudFormation's event, and with it the sweep that follows a deployment. */
+  readonly announced?: boolean;
 }
 
 /**
@@ -37,12 +53,13 @@ export class Sandbox {
   readonly bus: EventBus;
   readonly aws: AwsFakes;
   readonly gcp: GoogleCloud;
-  readonly settings: Settings;
+  readonly stack: Stack;
+  settings: Settings;
 
   private readonly time: VirtualTime;
   private readonly cloud: AwsCloud;
 
-  constructor(config: ConfigInput = {}, { seed = 1, home }: SandboxOptions = {}) {
+  constructor(config: ConfigInput = {}, { seed = 1, home, ledger }: SandboxOptions = {}) {
     this.settings = { ...configSchema.parse(config), home: { ...SANDBOX_HOME, ...home } };
     this.time = new VirtualTime(START, seed);
     this.world = {
@@ -57,6 +74,23 @@ export class Sandbox {
     this.cloud = new AwsCloud(this.world);
     this.aws = startFakes(this.cloud);
     this.gcp = new GoogleCloud(this.world);
+    this.stack = new Stack(
+      this.world,
+      (caller, worker, settings) => ({
+        aws: connectAws(this.cloud, caller, worker, settings),
+        gcp: settings.gcp && this.gcp.connect(caller, settings),
+      }),
+      ledger,
+    );
+  }
+
+  /** Until the first deployment, the cloud runs without latebind. */
+  deploy({ config, scheduled = false, announced = true }: DeployOptions = {}): this {
+    if (config) this.settings = { ...configSchema.parse(config), home: this.settings.home };
+    this.bus.connect(this.settings, this.stack.queues.hints);
+    this.stack.start(this.settings, scheduled);
+    if (announced) this.stack.announceDeployment();
+    return this;
   }
 
   /** A new process's access to AWS, to try a kind or a writer alone. Await it by `complete`. */
@@ -74,6 +108,31 @@ export class Sandbox {
 
   async runFor(ms: number): Promise<void> {
     await this.complete(systemClock.sleep(ms));
+  }
+
+  /** Lets time pass until `condition` holds, and throws if that takes longer than `limitMs`. */
+  async runUntil(condition: () => boolean, limitMs = IDLE_LIMIT_MS): Promise<void> {
+    const limit = Date.now() + limitMs;
+    await this.time.runUntil(() => condition() || Date.now() > limit);
+    if (Date.now() > limit || !condition()) {
+      throw new Error(`The awaited state did not come within ${limitMs / 1000} s of virtual time.`);
+    }
+  }
+
+  /** Until nothing is left to happen but scheduled sweeps. Delayed messages are waited for. */
+  runUntilIdle(limitMs?: number): Promise<void> {
+    return this.runUntil(() => this.time.pendingTimers === Number(this.stack.isScheduled), limitMs);
+  }
+
+  /** Sweeps now, and lets all that follows from it happen. */
+  sweep(): Promise<void> {
+    this.stack.orderSweep();
+    return this.runUntilIdle();
+  }
+
+  /** What `latebind status` would show. */
+  async status(): Promise<readonly StatusRow[]> {
+    return (await readSnapshot(new Ledger(this.stack.table, systemClock))).rows;
   }
 
   dispose(): void {

@@ -20,12 +20,16 @@ export class VirtualTime {
     Math.random = () => random.next();
   }
 
+  get pendingTimers(): number {
+    return this.timers.countTimers();
+  }
+
   /** Fires timers one by one until `done`. False if they ran out first. */
   async runUntil(done: () => boolean): Promise<boolean> {
     for (;;) {
       await quiescence();
       if (done()) return true;
-      if (this.timers.countTimers() === 0) return false;
+      if (this.pendingTimers === 0) return false;
       this.timers.next();
     }
   }

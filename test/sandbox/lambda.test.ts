@@ -19,9 +19,9 @@ const rings = (...bodies: string[]) => bodies.map((body) => ({ body, group: body
 
 function deployed(name: WorkerName, handler: Handler) {
   const lambda = new LambdaFunction(name, clock, invocations);
-  lambda.deploy(() => (batch, deadline) => {
+  lambda.deploy(() => (batch) => {
     batches.push(batch.map(({ body }) => body).join(' '));
-    return handler(batch, deadline);
+    return handler(batch);
   });
   return lambda;
 }

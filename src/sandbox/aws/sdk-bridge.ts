@@ -19,6 +19,7 @@ const OFFLINE = {
   retryMode: 'standard',
   useDualstackEndpoint: false,
   useFipsEndpoint: false,
+  accountIdEndpointMode: 'disabled',
   authSchemePreference: [],
 };
 

@@ -1,0 +1,113 @@
+import type { Bus, Log, LogFields, MetricName, Metrics, Queue, Table } from '../engine/ports.js';
+import type { StateChange } from '../model/status.js';
+import type { Caller } from './wire.js';
+import type { World } from './world.js';
+
+// The stack's own services as one process sees them. One call of a port is one call on the wire,
+// although an adapter may split it into several requests.
+
+export interface LogEntry {
+  readonly at: number;
+  readonly function: string;
+  readonly invocation: number;
+  readonly level: keyof Log;
+  readonly message: string;
+  readonly fields?: LogFields;
+}
+
+export interface Measurement {
+  readonly at: number;
+  readonly name: MetricName;
+  readonly value: number;
+}
+
+type Send = <Result>(
+  operation: string,
+  access: 'read' | 'write',
+  input: unknown,
+  effect: () => Result | Promise<Result>,
+) => Promise<Result>;
+
+function sender({ wire, home }: World, caller: Caller, service: string): Send {
+  const { account, region } = home;
+  return (operation, access, input, effect) =>
+    wire.call(
+      caller,
+      { service, operation, account, region, input, writes: access === 'write' },
+      effect,
+    );
+}
+
+export function wiredTable(world: World, caller: Caller, table: Table): Table {
+  const send = sender(world, caller, 'dynamodb');
+  return {
+    get: (key) => send('GetItem', 'read', key, () => table.get(key)),
+    getMany: (keys) =>
+      keys.length === 0
+        ? Promise.resolve([])
+        : send('BatchGetItem', 'read', keys, () => table.getMany(keys)),
+    query: (pk, prefix) => send('Query', 'read', { pk, prefix }, () => table.query(pk, prefix)),
+    async *scan() {
+      const items = table.scan()[Symbol.asyncIterator]();
+      for (let more = true; more;) {
+        const page = await send('Scan', 'read', {}, () => nextPage(items));
+        yield* page;
+        more = page.length === SCAN_PAGE;
+      }
+    },
+    put: (item, condition) =>
+      send('PutItem', 'write', { item, condition }, () => table.put(item, condition)),
+    delete: (key, condition) =>
+      send('DeleteItem', 'write', { key, condition }, () => table.delete(key, condition)),
+  };
+}
+
+/** About what DynamoDB's 1 MB holds of a ledger. */
+const SCAN_PAGE = 1000;
+
+async function nextPage<Item>(items: AsyncIterator<Item>): Promise<Item[]> {
+  const page: Item[] = [];
+  while (page.length < SCAN_PAGE) {
+    const next = await items.next();
+    if (next.done) break;
+    page.push(next.value);
+  }
+  return page;
+}
+
+export function wiredQueue(world: World, caller: Caller, name: string, queue: Queue): Queue {
+  const send = sender(world, caller, 'sqs');
+  return {
+    async send(messages) {
+      if (messages.length === 0) return;
+      await send('SendMessageBatch', 'write', { queue: name, messages }, () =>
+        queue.send(messages),
+      );
+    },
+  };
+}
+
+export function wiredBus(world: World, caller: Caller, published: StateChange[]): Bus {
+  const send = sender(world, caller, 'events');
+  return {
+    async publish(changes) {
+      if (changes.length === 0) return;
+      await send('PutEvents', 'write', changes, () => published.push(...changes));
+    },
+  };
+}
+
+export function recordingLog({ clock }: World, caller: Caller, entries: LogEntry[]): Log {
+  const at =
+    (level: keyof Log) =>
+    (message: string, fields?: LogFields): void => {
+      const { function: name, invocation, alive } = caller;
+      if (alive)
+        entries.push({ at: clock.now(), function: name, invocation, level, message, fields });
+    };
+  return { info: at('info'), warn: at('warn'), error: at('error') };
+}
+
+export function recordingMetrics({ clock }: World, measurements: Measurement[]): Metrics {
+  return { record: (name, value) => void measurements.push({ at: clock.now(), name, value }) };
+}
