@@ -15,6 +15,11 @@ const CONFIG = {
 // Out of order, and in the characters that every service takes.
 const TAGS = { team: 'shop', 'latebind-dns': 'web.example.com ttl=30' };
 
+test('the sandbox can drive every kind', () => {
+  const { aws } = kindBench(CONFIG);
+  expect(aws.resources.kinds().sort()).toEqual(awsKinds.map(({ name }) => name).sort());
+});
+
 describe.each(awsKinds.map((kind) => [kind.name, kind] as const))('%s', (name, kind) => {
   async function withOne(place = {}) {
     const bench = kindBench(CONFIG);
