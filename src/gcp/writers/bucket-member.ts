@@ -47,7 +47,8 @@ type MemberChange = Change<MemberTarget, MemberValue, LiveMember>;
 export const bucketMemberWriter: GcpWriter<MemberTarget, MemberValue, LiveMember> = {
   name: 'bucket-member',
   permissions: ['storage.buckets.getIamPolicy', 'storage.buckets.setIamPolicy'],
-  events: [{ service: 'storage', methods: ['storage.setIamPermissions'] }],
+  // A bucket that is made again starts with a fresh policy.
+  events: [{ service: 'storage', methods: ['storage.setIamPermissions', 'buckets.create'] }],
 
   touched({ resourceName, actor }) {
     // The same method is logged for an object's ACL, whose name is no bucket's.

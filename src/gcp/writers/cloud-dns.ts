@@ -72,6 +72,8 @@ export const cloudDnsWriter: GcpWriter<DnsTarget, DnsValue, Live> = {
         'dns.resourceRecordSets.patch',
         'dns.resourceRecordSets.update',
         'dns.resourceRecordSets.delete',
+        // A zone that is made again under its name starts empty.
+        'dns.managedZones.create',
       ],
     },
   ],

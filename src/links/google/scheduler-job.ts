@@ -141,7 +141,7 @@ export const schedulerJob: LinkType<GoogleTarget, JobValue, LiveJob> = {
     return {
       current: definition ? { topic, definition } : { topic },
       obstacle: topic === null ? verdict('ForeignValue', noTopic) : undefined,
-      unfinished: live.updateFailed,
+      unfinished: live.updateFailed && topic !== null,
     };
   },
 };
