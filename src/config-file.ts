@@ -5,6 +5,8 @@ import { InvalidFileError, MIB, readTextFile } from './text-file.js';
 import { YamlSource, type Path } from './yaml-source.js';
 
 const MAX_CONFIG_BYTES = MIB;
+/** Left blank, these would fall back to writing, or to another zone or ledger. */
+const NEVER_BLANK = ['mode', 'table', 'zone', 'visibility', 'account', 'project'];
 
 /**
  * Reads and checks `latebind.yaml`. Throws `UnreadableFileError`, or `InvalidFileError` with every
@@ -50,7 +52,8 @@ function withoutEmpty(value: unknown, path: Path): unknown {
   if (typeof value !== 'object' || value === null || isLink) return value;
   if (Array.isArray(value)) return value.map((item, index) => withoutEmpty(item, [...path, index]));
   const entries = Object.entries(value)
-    .filter(([key, item]) => item !== null && !(path.length === 0 && key.startsWith('x-')))
+    .filter(([key, item]) => item !== null || NEVER_BLANK.includes(key))
+    .filter(([key]) => path.length > 0 || !key.startsWith('x-'))
     .map(([key, item]) => [key, withoutEmpty(item, [...path, key])]);
   return Object.fromEntries(entries);
 }

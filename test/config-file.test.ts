@@ -27,6 +27,8 @@ describe('a config as people save it gives the clean result', () => {
   test.each([
     ['a byte order mark', `\uFEFF${CLEAN}`],
     ['CRLF', CLEAN.replaceAll('\n', '\r\n')],
+    ['a final separator', `${CLEAN}---\n`],
+    ['CR', CLEAN.replaceAll('\n', '\r')],
     ['comments', `# Ours\n---\n${CLEAN.replaceAll('\n', ' # why\n')}`],
     ['unquoted account IDs', CLEAN.replaceAll('"', '')],
     ['a YAML 1.1 directive', `%YAML 1.1\n---\n${CLEAN.replaceAll('"', '')}`],
@@ -92,6 +94,8 @@ describe('faults', () => {
 
   test.each([
     ['a duplicate key', 'mode: observe\ntrail: true\nmode: write', 3, /already on line 1/],
+    ['a blank mode', 'trail: true\nmode:', 2, /observe/],
+    ['a no-break space', 'mode:\u00A0observe\ntrail: true', 1, /no-break space/],
     ['a tab', 'zones:\n\t- domain: a.com', 2, /Use spaces/],
     ['a second document', 'mode: observe\n---\nmode: write', 2, /one document/],
     ['an unquoted wildcard', 'zones:\n  - domain: *.corp.internal', 2, /put it in quotes/],

@@ -62,8 +62,8 @@ export function addClaims(
     .sort((a, b) => refusals(a) - refusals(b));
   if (refusals(best) === 0 && others.some((other) => refusals(other) > 0)) {
     const message =
-      'Only some accounts or projects may claim this, and the file does not say which it is for. For AWS, pass --account.';
-    report.leaveUnchecked(origin, message);
+      'Not every account or project may make these claims, and the file does not say which it is for. For AWS, pass --account.';
+    report.leaveUnchecked({ file: origin.file }, message);
   }
 
   const distinct = new Map(best.map((one) => [isVerdict(one) ? one.message : one, one]));

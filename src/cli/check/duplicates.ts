@@ -12,10 +12,9 @@ export function findDuplicates(report: Report): void {
     earlier.push(claim);
     byName.set(claim.name, earlier);
     if (!rival) continue;
-    const pool =
-      claim.meaning.keyword === 'dns' ? ', or, for IP addresses, give both pool=true' : '';
+    const pool = claim.meaning.keyword === 'dns' ? ' For IP addresses, pool=true shares it.' : '';
     const remedy = sameAccount(claim, rival)
-      ? `Rename one, give the one that should hold it a higher priority=${pool}.`
+      ? `Rename one, or choose the holder with priority=1.${pool}`
       : 'They are in different accounts, so rename one.';
     const message = `${rival.origin.field} (${locationOf(rival.origin)}) claims ${claim.name} too. ${remedy}`;
     report.fault(claim.origin, verdict('CompetingClaims', message));

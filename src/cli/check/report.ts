@@ -1,6 +1,7 @@
 import type { Meaning } from '../../engine/interpret.js';
 import type { Place } from '../../model/resource.js';
 import type { Reason, Verdict } from '../../model/status.js';
+import { describeFault } from '../../text-file.js';
 import type { Origin, Remark } from './contents.js';
 
 /** Who declares something. */
@@ -23,9 +24,9 @@ export interface PreviewedClaim extends Declarer {
 export class Report {
   readonly claims: PreviewedClaim[] = [];
   /** `reason` is the one that the deployed link would have, if there is one. */
-  readonly faults: (Remark & { readonly reason?: Reason })[] = [];
-  readonly unchecked: Remark[] = [];
-  readonly notes: Remark[] = [];
+  faults: (Remark & { readonly reason?: Reason })[] = [];
+  unchecked: Remark[] = [];
+  notes: Remark[] = [];
 
   fault(origin: Origin, cause: Verdict | string): void {
     this.faults.push({ ...origin, ...(typeof cause === 'string' ? { message: cause } : cause) });
@@ -35,21 +36,25 @@ export class Report {
     this.unchecked.push({ ...origin, message });
   }
 
-  /** Puts the remarks on each file together, and in the order of their lines. */
-  sort(): void {
-    for (const remarks of [this.faults, this.unchecked, this.notes]) {
-      const files = [...new Set(remarks.map(({ file }) => file))];
-      remarks.sort(
-        (a, b) => files.indexOf(a.file) - files.indexOf(b.file) || (a.line ?? 0) - (b.line ?? 0),
-      );
-    }
-  }
-
   note(origin: Origin, message: string): void {
     this.notes.push({ ...origin, message });
+  }
+
+  /** Drops repeats, and puts the remarks on each file together, in the order of their lines. */
+  tidy(): void {
+    this.faults = tidied(this.faults);
+    this.unchecked = tidied(this.unchecked);
+    this.notes = tidied(this.notes);
   }
 }
 
 export function locationOf({ file, line }: Origin): string {
   return line === undefined ? file : `${file}:${line}`;
+}
+
+function tidied<One extends Remark>(remarks: readonly One[]): One[] {
+  const files = [...new Set(remarks.map(({ file }) => file))];
+  return [...new Map(remarks.map((remark) => [describeFault(remark), remark])).values()].sort(
+    (a, b) => files.indexOf(a.file) - files.indexOf(b.file) || (a.line ?? 0) - (b.line ?? 0),
+  );
 }

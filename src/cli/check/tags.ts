@@ -34,7 +34,7 @@ export function checkTags(
       continue;
     }
     for (const tag of tags) {
-      const cause = `latebind does not read ${type}, so ${tag.key} does nothing here.`;
+      const cause = `latebind does not read ${type || 'a resource without a Type'}, so ${tag.key} does nothing here.`;
       // The CDK and default tags spread a tag over a resource's companions, which does no harm.
       if (onReadable.has(signature(tag))) report.note(tag.origin, cause);
       else report.fault(tag.origin, `${cause} Tag a resource of a supported kind instead.`);

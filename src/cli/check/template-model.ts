@@ -71,7 +71,7 @@ export function resolveTemplate(source: YamlSource, deployment: Deployment): Res
     otherwise: plainProperties(properties, (name) => !holds(name)),
     defaultsBehind(path) {
       const consulted = condition ? [condition] : [];
-      const property = properties[String(path[0])];
+      const property = properties['Fn::If'] ?? properties[String(path[0])];
       if (property) plain(property, (name) => consulted.push(name) > 0 && holds(name));
       const ofConditions = consulted
         .flatMap((name) => conditions.operandsOf(name))
@@ -165,9 +165,11 @@ function plainProperties(
   properties: Record<string, ResolvedValue>,
   choose: Choice,
 ): Record<string, unknown> {
-  return Object.fromEntries(
+  const values = Object.fromEntries(
     Object.entries(properties).map(([key, value]) => [key, plain(value, choose)]),
   );
+  // The properties may be one `Fn::If` as a whole.
+  return 'Fn::If' in values ? recordAt(values, 'Fn::If') : values;
 }
 
 function plain(resolved: ResolvedValue, choose: Choice): unknown {

@@ -9,6 +9,7 @@ import {
   type Contents,
   type FoundTag,
   type Origin,
+  type Remark,
 } from './contents.js';
 import { isForLatebind, tagEntries, UNKNOWN_TAGS, type TagEntry } from './tag-entries.js';
 import { resolveTemplate, type Deployment, type ResolvedResource } from './template-model.js';
@@ -40,6 +41,11 @@ export function readTemplate(source: YamlSource, deployment: Deployment): Conten
       ...origin,
       line: source.lineOf(['Resources', id, 'Properties', ...path]),
     });
+    const obstacle = whyUnchecked(resource);
+    if (obstacle) {
+      contents.unchecked.push({ file: source.file, line, ...obstacle });
+      continue;
+    }
     const section = STACK_RESOURCES[type];
     const tags = outcomes.flatMap((properties) => tagsOf(type, properties));
     const hidden = tagsOf(type, resource.otherwise).filter(
@@ -88,6 +94,15 @@ export function readTemplate(source: YamlSource, deployment: Deployment): Conten
 function concernsLatebind({ type, outcomes, otherwise }: ResolvedResource): boolean {
   const tags = [...outcomes, otherwise].flatMap((properties) => tagsOf(type, properties));
   return STACK_RESOURCES[type] !== undefined || tags.length > 0;
+}
+
+function whyUnchecked({ id, type }: ResolvedResource): Omit<Remark, 'file'> | undefined {
+  // The library invents items for a list that it does not know.
+  if (/ForEachValue\d/.test(id)) {
+    return { field: 'Fn::ForEach', message: `Its list is not known. ${TRY_PARAMETER}` };
+  }
+  if (type !== 'AWS::CloudFormation::Stack') return undefined;
+  return { field: id, message: 'A stack copies its tags to all its resources. Tag one of them.' };
 }
 
 /** `tags` are those of both outcomes, so one that does not depend on a condition comes twice. */

@@ -49,7 +49,7 @@ export const run: Run<CheckOptions, [paths: string[]]> = async ({ terminal }, op
     }
   }
   findDuplicates(report);
-  report.sort();
+  report.tidy();
 
   if (options.json) terminal.json(reportAsJson(report));
   else printReport(terminal, report);

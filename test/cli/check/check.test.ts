@@ -88,7 +88,10 @@ describe('a tag', () => {
   test('is judged by the account only when that is known', async () => {
     const text = template({ A: tagged('a.example.com') });
     const config = 'zones: [{ domain: example.com, claimants: [222222222222] }]';
-    expect(await check(text, config)).toMatchObject({ code: 0, unchecked: [{ field: 'A' }] });
+    expect(await check(text, config)).toMatchObject({
+      code: 0,
+      unchecked: [{ message: expect.stringContaining('--account') }],
+    });
     expect(await check(text, config, ['--account', '222222222222'])).toMatchObject({
       code: 0,
       unchecked: [],

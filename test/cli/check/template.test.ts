@@ -156,6 +156,30 @@ describe('where tags stand', () => {
     expect(result).toMatchObject({ code: 0, unchecked: [{ field: 'Db' }] });
   });
 
+  test('properties that are one Fn::If', async () => {
+    const properties = '!If [Either, { Tags: { latebind:dns: a.example.com } }, {}]';
+    const result = await check(`${HEAD}    Properties: ${properties}`);
+    expect(result).toMatchObject({ names: ['a.example.com'], notes: [{ field: 'Env' }] });
+  });
+
+  test("a nested stack's tags are unchecked", async () => {
+    const result = await check(
+      template({ A: tagged('a.example.com', 'AWS::CloudFormation::Stack') }),
+    );
+    expect(result).toMatchObject({ code: 0, claims: [], unchecked: [{ field: 'A' }] });
+  });
+
+  test('Fn::ForEach over an unknown list is unchecked', async () => {
+    const result = await check(`Transform: AWS::LanguageExtensions
+Parameters: { Names: { Type: CommaDelimitedList } }
+Resources:
+  Fn::ForEach::Databases:
+    - Name
+    - !Ref Names
+    - Db\${Name}: { Type: AWS::RDS::DBInstance, Properties: { Tags: { latebind:dns: !Sub '\${Name}.example.com' } } }`);
+    expect(result).toMatchObject({ code: 0, claims: [], unchecked: [{ field: 'Fn::ForEach' }] });
+  });
+
   test('Fn::ForEach is expanded', async () => {
     const result = await check(`Transform: AWS::LanguageExtensions
 Resources:
