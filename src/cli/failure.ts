@@ -8,7 +8,10 @@ const REMEDIES: readonly (readonly [RegExp, string])[] = [
     /Could not load the default credentials/,
     'Run "gcloud auth application-default login", or set GOOGLE_APPLICATION_CREDENTIALS.',
   ],
-  [/Region is missing/, 'Pass --region, or set AWS_REGION.'],
+  [
+    /Region is missing/,
+    'Pass --region, set AWS_REGION, or name a profile that exists and has a region.',
+  ],
   [
     /CredentialsProviderError|TokenProviderError/,
     'Sign in to AWS ("aws sso login" or "aws configure"), or choose a profile with --profile.',
