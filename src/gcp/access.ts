@@ -13,7 +13,10 @@ export interface GcpAccess {
   readonly clock: Clock;
   /** Calls a JSON API. An answer that does not fit the schema is an error. */
   rest<Answer>(call: RestCall, schema: z.ZodType<Answer>): Promise<Answer>;
-  /** A cached client of `@google-cloud/compute`. `load` is a `lazy` import of its file alone. */
+  /**
+   * A cached client of `@google-cloud/compute`. `load` is a `lazy` import of its file alone, and
+   * takes the class from `default`: in a split bundle, a CommonJS file has no other export.
+   */
   compute<Client>(load: () => Promise<ComputeClientType<Client>>): Promise<Client>;
   /** The ID of a configured project, given its number. Anything else comes back as it is. */
   projectId(idOrNumber: string): Promise<string>;

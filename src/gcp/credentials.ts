@@ -6,9 +6,11 @@ import { GcpError } from './errors.js';
 import { path } from './rest.js';
 import type { GcpTransport } from './transport.js';
 
-export const loadAuthLibrary = lazy(() => import('google-auth-library'));
+// In a split bundle, a CommonJS library has only its default export.
+export const loadAuthLibrary = lazy(async () => (await import('google-auth-library')).default);
 
 const SCOPE = 'https://www.googleapis.com/auth/cloud-platform';
+const TICK_MS = 250;
 
 /** Gives the address at which one of Google's URLs is reached. */
 export type Route = (url: string) => string;
@@ -82,7 +84,7 @@ function signedTransport(
 
   return async ({ method, url, body, timeoutMs }) => {
     await loadAuthLibrary();
-    const signal = AbortSignal.timeout(timeoutMs);
+    const signal = timeout(timeoutMs);
     const client = await Promise.race([signIn(), rejection(signal)]).catch((error: unknown) => {
       // The library's token requests have no time-out, and later calls would join one that hangs.
       current = undefined;
@@ -101,6 +103,22 @@ function signedTransport(
     });
     return { status, body: data };
   };
+}
+
+/**
+ * Counts in ticks, so that time in which the process is busy hardly counts: loading the Compute
+ * client blocks a small function for seconds, and would pass for an outage.
+ */
+function timeout(ms: number): AbortSignal {
+  const controller = new AbortController();
+  let left = ms;
+  const ticker = setInterval(() => {
+    left -= TICK_MS;
+    if (left > 0) return;
+    clearInterval(ticker);
+    controller.abort();
+  }, TICK_MS).unref();
+  return controller.signal;
 }
 
 function rejection(signal: AbortSignal): Promise<never> {

@@ -1,6 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { systemClock } from '../../src/engine/ports.js';
 import { createGcpAccess } from '../../src/gcp/clients.js';
@@ -109,6 +110,15 @@ test('a call that hangs is given up', async () => {
   await transport(request);
   replies.dns = undefined;
   await expect(transport({ ...request, timeoutMs: 50 })).rejects.toThrow(/abort|timeout/i);
+});
+
+test('a process that is busy for longer than the time-out does not blame Google', async () => {
+  await transport(request);
+  const call = transport({ ...request, timeoutMs: 2000 });
+  await setImmediate();
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2100);
+
+  expect(await call).toMatchObject({ status: 200 });
 });
 
 test('without application default credentials, the command says how to get them', async () => {

@@ -19,11 +19,12 @@ const COLLECTIONS = ['addresses', 'globalAddresses'];
 
 const regional = lazy(
   async () =>
-    (await import('@google-cloud/compute/build/src/v1/addresses_client.js')).AddressesClient,
+    (await import('@google-cloud/compute/build/src/v1/addresses_client.js')).default
+      .AddressesClient,
 );
 const global = lazy(
   async () =>
-    (await import('@google-cloud/compute/build/src/v1/global_addresses_client.js'))
+    (await import('@google-cloud/compute/build/src/v1/global_addresses_client.js')).default
       .GlobalAddressesClient,
 );
 

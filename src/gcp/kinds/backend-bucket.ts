@@ -14,7 +14,7 @@ const KIND = 'gcp-backend-bucket';
 
 const client = lazy(
   async () =>
-    (await import('@google-cloud/compute/build/src/v1/backend_buckets_client.js'))
+    (await import('@google-cloud/compute/build/src/v1/backend_buckets_client.js')).default
       .BackendBucketsClient,
 );
 

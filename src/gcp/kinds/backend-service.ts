@@ -17,12 +17,12 @@ const COLLECTIONS = ['backendServices', 'regionBackendServices'];
 
 const global = lazy(
   async () =>
-    (await import('@google-cloud/compute/build/src/v1/backend_services_client.js'))
+    (await import('@google-cloud/compute/build/src/v1/backend_services_client.js')).default
       .BackendServicesClient,
 );
 const regional = lazy(
   async () =>
-    (await import('@google-cloud/compute/build/src/v1/region_backend_services_client.js'))
+    (await import('@google-cloud/compute/build/src/v1/region_backend_services_client.js')).default
       .RegionBackendServicesClient,
 );
 

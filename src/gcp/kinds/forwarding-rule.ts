@@ -22,12 +22,12 @@ export const RULE_COLLECTIONS = ['forwardingRules', 'globalForwardingRules'];
 
 const regional = lazy(
   async () =>
-    (await import('@google-cloud/compute/build/src/v1/forwarding_rules_client.js'))
+    (await import('@google-cloud/compute/build/src/v1/forwarding_rules_client.js')).default
       .ForwardingRulesClient,
 );
 const global = lazy(
   async () =>
-    (await import('@google-cloud/compute/build/src/v1/global_forwarding_rules_client.js'))
+    (await import('@google-cloud/compute/build/src/v1/global_forwarding_rules_client.js')).default
       .GlobalForwardingRulesClient,
 );
 

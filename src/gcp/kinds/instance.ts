@@ -35,7 +35,8 @@ const SYSTEM_EVENTS = ['preempted', 'guestTerminate', 'hostError', 'automaticRes
 
 const client = lazy(
   async () =>
-    (await import('@google-cloud/compute/build/src/v1/instances_client.js')).InstancesClient,
+    (await import('@google-cloud/compute/build/src/v1/instances_client.js')).default
+      .InstancesClient,
 );
 
 export const instance: GcpKind = {
