@@ -1,119 +1,107 @@
 import { placesOf } from '../model/kind.js';
-import { covers, resourceKey, type Place, type ResourceRef } from '../model/resource.js';
-import { errorText, needsPerson } from '../model/status.js';
+import {
+  covers,
+  resourceKey,
+  type Cloud,
+  type Place,
+  type ResourceRef,
+} from '../model/resource.js';
+import { needsPerson } from '../model/status.js';
 import { kindNamed } from './catalog.js';
 import { CLOUD_CONCURRENCY, concurrently } from './concurrently.js';
 import type { Engine } from './context.js';
 import type { Task } from './discover/evaluator.js';
 import { Pass } from './discover/pass.js';
-import type { DeclarerRecord, SweepRecord } from './ledger/records.js';
+import type { DeclarerRecord } from './ledger/records.js';
 import { WHOLE_SCOPE } from './ledger/scope.js';
 import { readSnapshot } from './ledger/snapshot.js';
 import { orderSweep, ring, wakeMessages, type SweepOrder } from './messages.js';
 import { topics } from './search.js';
+import { SweepProgress } from './sweep-progress.js';
 import { whyUnwatched } from './visibility.js';
 
 const CONFIG_PREFIX = 'config/';
 const LISTING_CONCURRENCY = 6;
-const PROGRESS_EVERY_MS = 2000;
-const MAX_REMEMBERED = 50;
+
+interface Listing {
+  readonly kind: string;
+  readonly place: Place;
+}
 
 /**
  * Finds what events missed, through the same two steps as discover, and has every scope compared
- * in full. Listings that have not begun by `deadline` are left to a further invocation.
+ * in full. AWS listings that have not begun by `deadline` are left to a further invocation.
  */
 export async function sweep(
   engine: Engine,
   orders: readonly SweepOrder[],
   deadline: number,
 ): Promise<void> {
-  const { ledger, catalog, settings, clock, log, metrics } = engine;
-  const listings = catalog.kinds.flatMap((kind) =>
-    placesOf(kind, settings).map((place) => ({ kind: kind.name, place })),
-  );
-  const resumed = orders.find(({ resumeAt }) => resumeAt !== undefined);
-  // A sweep that starts over must not displace one that is under way, or neither might end.
-  for (const order of resumed ? orders : [])
-    if (order !== resumed && order.request) await orderSweep(engine, order);
+  const { ledger, settings, metrics } = engine;
+  const [aws, google] = [listingsIn('aws', engine), listingsIn('gcp', engine)];
+  const progress = new SweepProgress(engine);
+  const resumeAt = orders.find((order) => order.resumeAt !== undefined)?.resumeAt;
   await ledger.updateControl('settings', () => settings);
-  if (!resumed) await begin(engine, orders, listings.length);
+  if (resumeAt === undefined) await progress.begin(orders, aws.length + google.length);
+  // One that starts over waits for the one that is under way, or neither might ever end.
+  else for (const order of orders.filter(({ request }) => request)) await orderSweep(engine, order);
+
+  // Beside the rest, so that an outage there delays nothing here.
+  const googlePass = new Pass(engine);
+  const googleDone = progress.attempt('Google', async () => {
+    await survey(engine, googlePass, resumeAt === undefined ? google : [], progress, Infinity);
+    await googlePass.settle();
+  });
 
   const pass = new Pass(engine);
-  const failures: string[] = [];
-  const attempt = async (what: string, step: () => Promise<unknown>): Promise<void> => {
-    await step().catch((error: unknown) => {
-      log.error('A step of the sweep failed', { step: what, error: errorText(error) });
-      failures.push(`${what}: ${errorText(error)}`);
-    });
-  };
-  let done = resumed?.resumeAt ?? 0;
-  let reportedAt = clock.now();
-  const report = (more: Partial<SweepRecord> = {}): Promise<void> => {
-    reportedAt = clock.now();
-    const found = failures.splice(0);
-    return ledger.updateControl('sweep', (record = emptySweep(clock.now())) => ({
-      ...record,
-      ...more,
-      done,
-      failures: [...record.failures, ...found].slice(0, MAX_REMEMBERED),
-    }));
-  };
+  const listed =
+    (resumeAt ?? 0) + (await survey(engine, pass, aws.slice(resumeAt), progress, deadline));
+  if (listed < aws.length) {
+    await Promise.all([progress.attempt('Filing claims', () => pass.settle()), googleDone]);
+    await progress.save();
+    return orderSweep(engine, { resumeAt: listed });
+  }
 
+  await progress.attempt('Reading sources elsewhere', () => observeElsewhere(engine, pass));
+  await progress.attempt('Filing claims', () => evaluateAll(engine, pass));
+  const { declarers, rows } = await readSnapshot(ledger);
+  await compareScopes(engine, declarers);
+  await googleDone;
+  await progress.attempt('Tidying the ledger', () => forgetUnwatched(engine, pass));
+  await progress.finish();
+  metrics.record('LinksNeedingPerson', rows.filter(({ state }) => needsPerson(state)).length);
+  metrics.record('SweepsCompleted', 1);
+}
+
+function listingsIn(cloud: Cloud, { catalog, settings }: Engine): Listing[] {
+  return catalog.kinds
+    .filter((kind) => kind.cloud === cloud)
+    .flatMap((kind) => placesOf(kind, settings).map((place) => ({ kind: kind.name, place })));
+}
+
+/** Gives how many of the listings it made. They are always the first ones. */
+async function survey(
+  { clock }: Engine,
+  { observer }: Pass,
+  listings: readonly Listing[],
+  progress: SweepProgress,
+  deadline: number,
+): Promise<number> {
+  let begun = 0;
   await concurrently(
-    listings.slice(done),
+    listings,
     async ({ kind, place }) => {
-      if (clock.now() > deadline) return;
-      await attempt(describe(kind, place), async () => {
-        const failure = await pass.observer.survey(kind, place);
-        if (failure) failures.push(failure);
+      if (begun > 0 && clock.now() > deadline) return;
+      begun += 1;
+      await progress.attempt(`${kind} in ${place.account} (${place.region})`, async () => {
+        const failure = await observer.survey(kind, place);
+        if (failure) throw new Error(failure);
       });
-      done += 1;
-      if (clock.now() >= reportedAt + PROGRESS_EVERY_MS) await report();
+      await progress.advance();
     },
     LISTING_CONCURRENCY,
   );
-  if (done < listings.length) {
-    await attempt('Filing claims', () => pass.settle());
-    await report();
-    return orderSweep(engine, { resumeAt: done });
-  }
-
-  await attempt('Reading sources elsewhere', () => observeElsewhere(engine, pass));
-  await attempt('Filing claims', () => evaluateAll(engine, pass));
-  const { declarers, rows } = await readSnapshot(ledger);
-  await compareScopes(engine, declarers);
-  await attempt('Tidying the ledger', () => forgetUnwatched(engine, pass, declarers));
-  await report({ finishedAt: clock.now() });
-  metrics.record('LinksNeedingPerson', rows.filter(({ state }) => needsPerson(state)).length);
-  metrics.record('SweepsCompleted', 1);
-  log.info('Swept', { listings: listings.length, declarers: declarers.length });
-}
-
-function describe(kind: string, { account, region }: Place): string {
-  return `${kind} in ${account} (${region})`;
-}
-
-function emptySweep(startedAt: number): SweepRecord {
-  return { startedAt, total: 0, done: 0, failures: [], requests: [], answered: [] };
-}
-
-function begin(
-  { ledger, clock }: Engine,
-  orders: readonly SweepOrder[],
-  total: number,
-): Promise<void> {
-  const asked = orders.flatMap(({ request }) => request ?? []);
-  return ledger.updateControl('sweep', (last) => {
-    const { requests = [], answered = [], finishedAt, previousFinishedAt } = last ?? {};
-    const finished = finishedAt !== undefined;
-    return {
-      ...emptySweep(clock.now()),
-      total,
-      requests: [...new Set([...asked, ...(finished ? [] : requests)])].slice(0, MAX_REMEMBERED),
-      answered: [...(finished ? requests : []), ...answered].slice(0, MAX_REMEMBERED),
-      previousFinishedAt: finishedAt ?? previousFinishedAt,
-    };
-  });
+  return begun;
 }
 
 /** A reference can name a resource in a region that no listing covers. */
@@ -171,12 +159,9 @@ async function compareScopes(engine: Engine, declarers: readonly DeclarerRecord[
 }
 
 /** Whoever has started to watch in the meantime is woken, and registers again. */
-async function forgetUnwatched(
-  { ledger, queues }: Engine,
-  pass: Pass,
-  declarers: readonly DeclarerRecord[],
-): Promise<void> {
-  const watched = new Set(declarers.flatMap(({ watches }) => watches));
+async function forgetUnwatched({ ledger, queues }: Engine, pass: Pass): Promise<void> {
+  const declarers = [...(await ledger.declarers.list()).values()];
+  const watched = new Set(declarers.flatMap(({ value }) => value.watches));
   for (const [id, stored] of await ledger.searches.list()) {
     if (watched.has(topics.search(id)) || !(await ledger.searches.remove(stored))) continue;
     await queues.hints.send(wakeMessages(await ledger.watchers(topics.search(id)).list()));

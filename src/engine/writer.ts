@@ -23,6 +23,8 @@ export interface Link<Target = unknown, Value = unknown> {
   readonly target: Target;
   /** What latebind wrote or set out to write before, for a writer that leaves traces elsewhere. */
   readonly written?: readonly Value[];
+  /** An earlier write of latebind's has no known end, so its steps may be left over. */
+  readonly unsettled?: boolean;
 }
 
 /** Creates without `from`, deletes without `to`. Where they are equal, it finishes a write. */

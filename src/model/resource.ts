@@ -1,4 +1,5 @@
-export type Cloud = 'aws' | 'gcp';
+export const CLOUDS = ['aws', 'gcp'] as const;
+export type Cloud = (typeof CLOUDS)[number];
 
 /** An AWS account and region, or a Google project and location. */
 export interface Place {

@@ -59,7 +59,7 @@ export function elect(tenure: Tenure, electorate: Electorate): Election {
   const looksCopied = (claim: Claim): boolean =>
     ballot.isCopy(claim) ||
     (lead !== undefined && !held.includes(claim) && priority(claim) === priority(lead)) ||
-    live.some((other) => other.text === claim.text && isNewer(claim, other));
+    live.some((other) => other.text === claim.text && birth(claim) > birth(other));
   return {
     holders,
     tied,
@@ -79,17 +79,17 @@ export function isAmong(stamps: readonly ClaimStamp[], claim: Claim): boolean {
   );
 }
 
-/** Whether `other` was created after `holder` and is under a day old. */
-export function isRecentReplacement(holder: Created, other: Created, now: number): boolean {
-  return isNewer(other, holder) && now - (other.createdAt ?? 0) < REPLACEMENT_AGE_MS;
+/** Whether a resource was created after the holder and is under a day old. */
+export function isRecentReplacement(
+  holderCreatedAt: number,
+  createdAt: number,
+  now: number,
+): boolean {
+  return createdAt > holderCreatedAt && now - createdAt < REPLACEMENT_AGE_MS;
 }
 
 export function isLost({ standing }: Claim): boolean {
   return standing === 'gone' || standing === 'unselected';
-}
-
-interface Created {
-  readonly createdAt?: number;
 }
 
 interface Ballot {
@@ -161,7 +161,7 @@ function isFresh(former: Claim, claim: Claim, now: number): boolean {
   // A tag that moves is noticed in one pass. A copy that one pass finds beside a deletion is not new.
   const declaredSince =
     standing === 'gone' ? claim.declaredAt > leavingSince : claim.declaredAt >= leavingSince;
-  return declaredSince || isRecentReplacement(former, claim, now);
+  return declaredSince || isRecentReplacement(birth(former), birth(claim), now);
 }
 
 function sharesLink(a: Claim, b: Claim, electorate: Electorate): boolean {
@@ -186,8 +186,9 @@ function priority({ meaning }: Claim): number {
   return meaning.priority;
 }
 
-function isNewer(a: Created, b: Created): boolean {
-  return a.createdAt !== undefined && b.createdAt !== undefined && a.createdAt > b.createdAt;
+/** Some services give no creation time, or none until the resource is ready. */
+function birth({ createdAt, declaredAt }: Claim): number {
+  return createdAt ?? declaredAt;
 }
 
 function stamp({ declarer, immutableId, text }: Claim): ClaimStamp {

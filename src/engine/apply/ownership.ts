@@ -60,7 +60,7 @@ export function resolveIntents(
       resolved = disown(resolved);
     }
     // An unfinished write still needs its values, to clean up after them.
-    if (!landed && (unfinished || now < intent.at + INTENT_MS)) open.push(intent);
+    if (unfinished || (!landed && now < intent.at + INTENT_MS)) open.push(intent);
   }
   return { record: { ...resolved, intents: open }, unfinished };
 }

@@ -86,7 +86,8 @@ export async function reconcile(engine: Engine, round: Round): Promise<Set<strin
 }
 
 function linkOf({ goal: { record } }: Work): Link {
-  return { id: record.id, target: record.target, written: knownValues(record) };
+  const { id, target, intents } = record;
+  return { id, target, written: knownValues(record), unsettled: intents.length > 0 };
 }
 
 async function conditionsNow({ ledger, clock }: Engine): Promise<Conditions> {

@@ -109,11 +109,13 @@ export async function carry(
     if (container && (await lookup.get(container)).presence === 'absent') continue;
     const followed = await follow(claim, declarer, blocked);
     // The same words no longer yield this link, and its source is why.
-    const reason = followed.verdict?.reason;
-    const lapsed = claim.text === text && (reason === 'SourceNotFound' || reason === 'NoMatch');
-    if (!lapsed) carried.push(followed);
+    if (!(claim.text === text && hasNoSource(followed))) carried.push(followed);
   }
   return carried;
+}
+
+function hasNoSource(claim: Claim): boolean {
+  return claim.verdict?.reason === 'SourceNotFound' || claim.verdict?.reason === 'NoMatch';
 }
 
 async function sourcesOf(
@@ -169,7 +171,7 @@ async function settle(
   const next = await stand(fresh);
   if (next.standing === 'ready' || !next.verdict) return { claim: next };
   const earlier = await follow({ ...before, ended: undefined }, declarer, declarer.blocked);
-  if (!isLost(earlier)) {
+  if (!(isLost(earlier) && hasNoSource(earlier))) {
     if (earlier.text === fresh.text) return { claim: hold(earlier, next.verdict) };
     return {
       claim: { ...withCaution(earlier, fresh.meaning), key: fresh.key },

@@ -54,7 +54,7 @@ export async function profileOfResource(
 ): Promise<Profile> {
   const { catalog, settings, lookup } = context;
   const kind = kindNamed(catalog, ref.kind);
-  const sighting = await lookup.get(ref);
+  const sighting = ownSighting(ref, record, context);
   const { resource } = sighting;
   const declarationsOn = (tags: Resource['tags'] = {}): Declaration[] =>
     declarationsInTags(tags, kind.cloud, keywordsOf(catalog));

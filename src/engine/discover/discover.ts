@@ -1,4 +1,5 @@
-import { keyPrefix, resourceKey } from '../../model/resource.js';
+import type { Kind } from '../../model/kind.js';
+import { CLOUDS, keyPrefix, resourceKey } from '../../model/resource.js';
 import { kindNamed } from '../catalog.js';
 import { CLOUD_CONCURRENCY, concurrently } from '../concurrently.js';
 import type { Engine } from '../context.js';
@@ -27,12 +28,26 @@ export async function discover(
   for (const { request } of only('sweep')) await orderSweep(engine, { request });
   await markTouched(engine, only('touched'));
 
+  // One pass for each cloud, so that an outage of one delays nothing in the other.
+  const looks = only('resource', 'recheck', 'survey');
+  const woken = only('evaluate').flatMap(({ declarers }) => declarers);
+  await concurrently(CLOUDS, (cloud) => {
+    const own = looks.filter((look) => kindOf(engine, look).cloud === cloud);
+    return runPass(engine, own, cloud === 'aws' ? woken : [], deadline);
+  });
+}
+
+async function runPass(
+  engine: Engine,
+  looks: readonly Look[],
+  woken: readonly string[],
+  deadline: number,
+): Promise<void> {
   const pass = new Pass(engine);
   const postponed: Hint[] = [];
   try {
-    const looks = await distinctLooks(engine, only('resource', 'recheck', 'survey'));
     await concurrently(
-      looks,
+      await distinctLooks(engine, looks),
       async (look) => {
         if (engine.clock.now() > deadline) postponed.push(look);
         else await take(engine, pass.observer, look);
@@ -40,9 +55,13 @@ export async function discover(
       CLOUD_CONCURRENCY,
     );
   } finally {
-    await pass.settle(only('evaluate').flatMap(({ declarers }) => declarers));
+    await pass.settle(woken);
   }
   await engine.queues.hints.send(postponed.map((hint) => hintMessage(hint)));
+}
+
+function kindOf({ catalog }: Engine, look: Look): Kind {
+  return kindNamed(catalog, look.type === 'survey' ? look.kind : look.ref.kind);
 }
 
 /** One look for each resource or place, under its one name, and only where the config allows it. */
@@ -64,12 +83,10 @@ function weight(look: Look): number {
   return look.type === 'resource' && look.announced ? Infinity : Number.MAX_SAFE_INTEGER;
 }
 
-async function canonical(
-  { catalog, settings, sources }: Engine,
-  look: Look,
-): Promise<Look | undefined> {
+async function canonical(engine: Engine, look: Look): Promise<Look | undefined> {
+  const { settings, sources } = engine;
   const place = look.type === 'survey' ? look.place : look.ref;
-  const kind = kindNamed(catalog, look.type === 'survey' ? look.kind : look.ref.kind);
+  const kind = kindOf(engine, look);
   const account = await sources.canonicalAccount(kind.cloud, place.account);
   if (whyUnwatched(kind, { ...place, account }, settings)) return undefined;
   return look.type === 'survey'
@@ -77,9 +94,10 @@ async function canonical(
     : { ...look, ref: { ...look.ref, account } };
 }
 
-async function take({ ledger }: Engine, observer: Observer, look: Look): Promise<void> {
+async function take({ ledger, log }: Engine, observer: Observer, look: Look): Promise<void> {
   if (look.type === 'survey') {
-    await observer.survey(look.kind, look.place);
+    const error = await observer.survey(look.kind, look.place);
+    if (error) log.warn('A listing failed', { kind: look.kind, place: look.place, error });
   } else if (look.type === 'resource') {
     await observer.observe({ ref: look.ref, announced: look.announced, byEvent: true });
   } else {

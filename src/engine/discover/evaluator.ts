@@ -62,7 +62,9 @@ export class Evaluator {
 
     const { ref } = previous;
     const own = ref && ownSighting(ref, resource, this.engine);
-    const lookup = new WatchingLookup(this.engine, this.finder, shared, key, stored, own);
+    // Once its last tag is gone, a resource is followed only by a watch, like any other source.
+    const followed = resource?.declares || own?.presence === 'absent' ? own : undefined;
+    const lookup = new WatchingLookup(this.engine, this.finder, shared, key, stored, followed);
     const context = { catalog, settings, lookup };
     const profile = ref
       ? await profileOfResource(previous, ref, resource, context)

@@ -123,6 +123,11 @@ function nextFacts(
       return { ...known, gone: gone ?? (now >= missingSince + confirmDelay(kind) || undefined) };
     }
     case 'found': {
+      // One of several things under this name was not found, and that needs confirming too.
+      const fewer = (reading.resource.ambiguous?.length ?? 0) < (resource?.ambiguous?.length ?? 0);
+      if (fewer && !gone && now < (missingSince ?? now) + confirmDelay(kind)) {
+        return { ...known, missingSince: missingSince ?? now };
+      }
       const returned =
         gone ?? (resource?.phase === 'deleting' && reading.resource.phase !== 'deleting');
       return withTags(

@@ -110,8 +110,7 @@ export class Observer {
     try {
       listing = await this.list(kind, place);
     } catch (error) {
-      failure = `${kind} in ${place.account} (${place.region}): ${errorText(error)}`;
-      this.engine.log.error('A listing failed', { kind, place, error: errorText(error) });
+      failure = errorText(error);
       listing = {
         records: await this.engine.ledger.resources.list(keyPrefix(kind, place)),
         resources: [],

@@ -56,7 +56,9 @@ export class SuccessorSearch {
         !other.tags ||
         kind.listsLateTags === true ||
         this.namesOf(other, kind).some((name) => names.includes(name));
-      return isRecentReplacement(leaving, other, now) && mayDeclare();
+      return (
+        isRecentReplacement(leaving.createdAt ?? 0, other.createdAt ?? now, now) && mayDeclare()
+      );
     });
     const fresh = candidates.filter((other) => !this.intakes.has(resourceKey(other.ref)));
     if (fresh.length > 0) {

@@ -20,6 +20,12 @@ export function desireRecords(spec: DnsSpec, context: Context): Desire<DnsValue>
     return { verdict: verdict('UnsupportedRecord', source.unusable), withdraw: true };
   const offered = kind.attributes.filter((attribute) => PUBLISHABLE.includes(attribute));
   const attribute = context.use ?? defaultAttribute(spec, context);
+  const instead =
+    attribute === 'public-ip' && !context.use && !source.stopped && source.attributes['private-ip']
+      ? ' To publish its private address in this public zone, add use=private-ip.'
+      : '';
+  if (!context.use && !offered.includes(attribute))
+    return unsupported(`${source.uri} has no ${attribute}.${instead}`);
   if (!offered.includes(attribute)) {
     return unsupported(
       `use=${attribute} is no address of the kind ${kind.name}. Use one of: ${offered.join(', ')}.`,
@@ -30,7 +36,7 @@ export function desireRecords(spec: DnsSpec, context: Context): Desire<DnsValue>
   if (value === undefined) {
     // A public address may be a stranger's by now; anything else is only doubted while it settles.
     const released = attribute === 'public-ip';
-    const message = `${source.uri} has no ${attribute} now. The record follows when it has one.`;
+    const message = `${source.uri} has no ${attribute} now. The record follows when it has one.${instead}`;
     const reason = released && source.stopped ? 'AddressReleased' : 'AttributeMissing';
     return { verdict: verdict(reason, message), withdraw: released || !source.settling };
   }
@@ -56,7 +62,7 @@ function defaultAttribute({ type }: DnsSpec, { kind, source, target }: Context):
   const { attributes } = source;
   const onlyIpv6 = attributes.ipv6 && !attributes['private-ip'] && !attributes['public-ip'];
   if (onlyIpv6) return 'ipv6';
-  return suitable.find((one) => attributes[one]) ?? suitable.find(has) ?? kind.defaultAttribute;
+  return suitable.find((one) => attributes[one]) ?? suitable.find(has) ?? 'public-ip';
 }
 
 function addressRecords(
