@@ -1,5 +1,5 @@
 import { Duration } from 'aws-cdk-lib';
-import { CfnEventBus, CfnEventBusPolicy, Schedule } from 'aws-cdk-lib/aws-events';
+import { CfnEventBus, CfnEventBusPolicy, Schedule, type CfnRule } from 'aws-cdk-lib/aws-events';
 import { PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
@@ -63,20 +63,24 @@ export class HintRules extends Construct {
     );
   }
 
-  private add(props: Omit<RuleProps, 'target'>, input?: string): void {
-    addRule(this, this.settings.home, { ...props, target: { arn: this.hints.queueArn, input } });
+  private add(props: Omit<RuleProps, 'target'>, input?: string): CfnRule {
+    return addRule(this, this.settings.home, {
+      ...props,
+      target: { arn: this.hints.queueArn, input },
+    });
   }
 
   /** On the default bus, another account's events would also set off this account's own rules. */
   private addInbox(): void {
     const { home } = this.settings;
     const bus = new CfnEventBus(this, 'Inbox', { name: inboxName(home) });
-    this.add({
+    const rule = this.add({
       name: 'spokes',
       description: 'What the spokes forward',
-      eventBusName: bus.ref,
+      eventBusName: inboxName(home),
       eventPattern: { source: [{ prefix: 'aws.' }] },
     });
+    rule.node.addDependency(bus);
 
     const accounts = spokeAccounts(this.settings);
     if (accounts.length === 0) return;

@@ -2,6 +2,7 @@ import { describe, expect, it } from '@jest/globals';
 import { Stack } from 'aws-cdk-lib';
 import { Template } from 'aws-cdk-lib/assertions';
 import { Latebind } from '../../cdk/index.js';
+import { recordChange } from './iam-questions.js';
 import { actionsOf, deployedRole, isAllowed } from './iam.js';
 import { GCP, HOME, mainTemplate, propertiesOf, quickApp } from './synthesize.js';
 
@@ -20,16 +21,6 @@ const writable = {
   logs: { destinations: ['arn:aws:kinesis:*:*:stream/logs', 'arn:aws:lambda:*:*:function:ship'] },
   parameters: ['/app/'],
 };
-
-const recordChange = (zone: string, name: string) => ({
-  action: 'route53:ChangeResourceRecordSets',
-  resource: `arn:aws:route53:::hostedzone/${zone}`,
-  context: {
-    'route53:ChangeResourceRecordSetsNormalizedRecordNames': [name],
-    'route53:ChangeResourceRecordSetsRecordTypes': ['A'],
-    'route53:ChangeResourceRecordSetsActions': ['CREATE'],
-  },
-});
 
 describe("the functions' permissions", () => {
   it('hold no write under an empty config', () => {
@@ -118,7 +109,11 @@ describe("IAM's size limits", () => {
     }
     const { statements } = roleOf(template, 'apply');
     const refused = zones.filter(
-      ({ domain, zone = 'Z1' }) => !isAllowed(statements, recordChange(zone, `db.${domain}`)),
+      ({ domain, zone = 'Z1' }) =>
+        !isAllowed(
+          statements,
+          recordChange(`arn:aws:route53:::hostedzone/${zone}`, [{ name: `db.${domain}` }]),
+        ),
     );
     expect(refused).toEqual([]);
   });
