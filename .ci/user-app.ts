@@ -12,3 +12,5 @@ latebind.metricLinksNeedingPerson().createAlarm(stack, 'NeedsPerson', {
 
 // @ts-expect-error The props are typed.
 export const wrong: LatebindProps = { sweepMinutes: 'often' };
+// @ts-expect-error So is what the construct exposes.
+export const missing = latebind.queues.orders;
