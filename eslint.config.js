@@ -2,7 +2,15 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
-const runtime = ['runtime', 'registry', 'topology', 'event-rules', 'config-check', 'config-file'];
+const runtime = [
+  'runtime',
+  'registry',
+  'topology',
+  'event-rules',
+  'config-check',
+  'config-file',
+  'cloudformation',
+];
 
 // Imports run down this list only. Names in one row may not import each other's folders.
 const layers = [
@@ -10,7 +18,7 @@ const layers = [
   { files: ['functions/**'], names: ['functions'] },
   { files: ['src/cli/**'], names: ['cli'] },
   { files: ['src/sandbox/**'], names: ['sandbox'] },
-  { files: ['src/*.ts'], names: runtime },
+  { files: ['src/*.ts', 'src/cloudformation/**'], names: runtime },
   { files: ['src/aws/**'], names: ['aws'], besides: ['gcp'] },
   { files: ['src/gcp/**'], names: ['gcp'], besides: ['aws'] },
   { files: ['src/links/**'], names: ['links'] },

@@ -1,0 +1,260 @@
+import { describe, expect, test } from '@jest/globals';
+import { DAY, MINUTE, Scene, SECOND } from '../support/scene.js';
+
+// Invariant 6: a copied tag never gets production's name.
+
+const NAME = 'db.example.com';
+
+describe('a replacement', () => {
+  test.each([false, true])(
+    'takes the name in one batch (create event lost: %s)',
+    async (silent) => {
+      const scene = await Scene.start();
+      const old = await scene.boundDatabase();
+      const next = scene.database('db2', NAME, { silent });
+      await scene.runUntilIdle();
+      expect(scene.lookup(NAME)).toEqual([old.endpoint]);
+
+      const answers = scene.watch(NAME);
+      scene.aws.resources.delete(old);
+      await scene.runUntilIdle();
+      expect(answers).toEqual([next.endpoint]);
+      expect(await scene.status()).toMatchObject([
+        { declaredBy: next.arn, state: 'Ready', owned: true },
+      ]);
+    },
+  );
+
+  test('of a load balancer, which is gone at once, takes the name too', async () => {
+    const scene = await Scene.start();
+    const { loadBalancers } = scene.aws.elbv2;
+    const options = { tags: { 'latebind:dns': NAME }, delayMs: 0 };
+    const old = loadBalancers.create(options);
+    await scene.runUntilIdle();
+    const next = loadBalancers.create({ ...options, silent: true });
+    const answers = scene.watch(NAME);
+    loadBalancers.delete(old);
+    await scene.runUntilIdle();
+    expect(answers).toEqual([next.endpoint]);
+  });
+
+  test('that is rolled back changes nothing', async () => {
+    const scene = await Scene.start();
+    await scene.boundDatabase();
+    const answers = scene.watch(NAME);
+    const next = await scene.boundDatabase('db2');
+    scene.aws.resources.delete(next);
+    await scene.runUntilIdle();
+    expect(answers).toEqual([]);
+    expect(await scene.states()).toEqual(['Ready/InSync']);
+  });
+
+  test('that is still being created gets the name when it is ready', async () => {
+    const scene = await Scene.start();
+    const old = await scene.boundDatabase();
+    const next = scene.database('db2', NAME, { delayMs: 10 * MINUTE });
+    await scene.runFor(MINUTE);
+    scene.aws.resources.delete(old);
+    await scene.runUntilIdle();
+    expect(scene.lookup(NAME)).toEqual([next.endpoint]);
+  });
+
+  test('stands by while the old resource is retained, until priority= cuts over', async () => {
+    const scene = await Scene.start();
+    const old = await scene.boundDatabase();
+    const next = await scene.boundDatabase('db2');
+    expect(await scene.status()).toMatchObject([
+      { declaredBy: old.arn, state: 'Ready' },
+      {
+        declaredBy: next.arn,
+        state: 'Standby',
+        owned: false,
+        message: expect.stringContaining('priority=1'),
+      },
+    ]);
+
+    const answers = scene.watch(NAME);
+    scene.aws.resources.tag(next, { 'latebind:dns': `${NAME} priority=1` });
+    await scene.runUntilIdle();
+    expect(await scene.states(old)).toEqual(['Standby/HeldByAnother']);
+    scene.aws.resources.delete(next);
+    await scene.runUntilIdle();
+    expect(answers).toEqual([next.endpoint, old.endpoint]);
+  });
+
+  test('is one of two, so neither gets the name', async () => {
+    const scene = await Scene.start();
+    const old = await scene.boundDatabase();
+    await scene.boundDatabase('db2');
+    await scene.boundDatabase('db3');
+    scene.aws.resources.delete(old);
+    await scene.runUntilIdle();
+    await scene.sweep();
+    expect(scene.records()).toEqual([]);
+    expect(await scene.states()).toEqual(['Standby/PassedOver', 'Standby/PassedOver']);
+  });
+});
+
+describe('a month-old restore', () => {
+  async function restored() {
+    const scene = await Scene.start();
+    const production = await scene.boundDatabase();
+    const restore = scene.aws.rds.restore(production, { name: 'copy' });
+    await scene.runFor(24 * DAY);
+    return { scene, production, restore };
+  }
+
+  test('stays on standby when production goes, until its declaration changes', async () => {
+    const { scene, production, restore } = await restored();
+    scene.aws.resources.delete(production);
+    await scene.runUntilIdle();
+    const renamed = scene.aws.rds.rename(restore, 'copy2');
+    await scene.runUntilIdle();
+    await scene.sweep();
+    expect(scene.records()).toEqual([]);
+    expect(await scene.states()).toEqual(['Standby/PassedOver']);
+
+    scene.aws.resources.tag(renamed, { 'latebind:dns': `${NAME} priority=1` });
+    await scene.runUntilIdle();
+    expect(scene.lookup(NAME)).toEqual([renamed.endpoint]);
+  });
+
+  test('gets nothing from production having raised its own priority', async () => {
+    const { scene, production } = await restored();
+    scene.aws.resources.tag(production, { 'latebind:dns': `${NAME} priority=1` });
+    await scene.runUntilIdle();
+    scene.aws.resources.delete(production);
+    await scene.runUntilIdle();
+    expect(scene.records()).toEqual([]);
+  });
+
+  test("does not get the name when production's tag is removed", async () => {
+    const { scene, production } = await restored();
+    scene.aws.resources.untag(production, ['latebind:dns']);
+    await scene.runUntilIdle();
+    expect(scene.records()).toEqual([]);
+    expect(await scene.states()).toEqual(['Standby/PassedOver']);
+  });
+});
+
+test('a tag that is taken off one resource and then put on an older one moves the name', async () => {
+  const scene = await Scene.start();
+  const older = scene.aws.rds.instances.create({ name: 'older', delayMs: 0 });
+  await scene.runFor(2 * DAY);
+  const first = await scene.boundDatabase();
+  const answers = scene.watch(NAME);
+  scene.aws.resources.untag(first, ['latebind:dns']);
+  await scene.runFor(20 * SECOND);
+  scene.aws.resources.tag(older, { 'latebind:dns': NAME });
+  await scene.runUntilIdle();
+  expect(answers).toEqual([older.endpoint]);
+});
+
+test('the name stays with db through a blue/green switchover, and never passes to db-old1', async () => {
+  const scene = await Scene.start();
+  const blue = await scene.boundDatabase();
+  const answers = scene.watch(NAME);
+  const { current, retired } = scene.aws.rds.switchOver(blue);
+  await scene.runUntilIdle();
+  await scene.sweep();
+  expect(answers).toEqual([]);
+  expect(await scene.states(retired)).toEqual(['Standby/HeldByAnother']);
+
+  scene.aws.resources.delete(current);
+  await scene.runUntilIdle();
+  await scene.sweep();
+  expect(scene.records()).toEqual([]);
+});
+
+test('a sweep moves the record of a database that was renamed without an event', async () => {
+  const scene = await Scene.start();
+  const database = await scene.boundDatabase();
+  await scene.runFor(24 * DAY);
+  const renamed = scene.aws.rds.rename(database, 'orders', { silent: true });
+  await scene.runUntilIdle();
+  const answers = scene.watch(NAME);
+  await scene.sweep();
+  expect(answers).toEqual([renamed.endpoint]);
+  expect(await scene.status()).toMatchObject([
+    { declaredBy: renamed.arn, state: 'Ready', owned: true },
+  ]);
+});
+
+test('equal claims that one sweep finds, pages apart, are a conflict until one goes', async () => {
+  const scene = Scene.undeployed();
+  scene.aws.route53.createZone('example.com', { id: 'ZEXAMPLE' });
+  const first = scene.database('a', NAME);
+  for (let index = 0; index < 250; index++)
+    scene.aws.rds.instances.create({ name: `m${index}`, delayMs: 0 });
+  const last = scene.database('z', NAME);
+  await scene.deploy().runUntilIdle();
+  expect(scene.records()).toEqual([]);
+  expect(await scene.states()).toEqual(['Conflict/CompetingClaims', 'Conflict/CompetingClaims']);
+
+  scene.aws.resources.delete(last);
+  await scene.runUntilIdle();
+  expect(scene.lookup(NAME)).toEqual([first.endpoint]);
+});
+
+test('claims with the same value are all ready, and the link outlives the first', async () => {
+  const scene = await Scene.start();
+  const database = await scene.boundDatabase();
+  await scene.redeploy({ links: { db: { dns: `${NAME} from=${database.arn}` } } });
+  expect(await scene.states()).toEqual(['Ready/InSync', 'Ready/InSync']);
+  const answers = scene.watch(NAME);
+  scene.aws.resources.untag(database, ['latebind:dns']);
+  await scene.runUntilIdle();
+  expect(answers).toEqual([]);
+  expect(await scene.status()).toMatchObject([{ declaredBy: 'links.db', owned: true }]);
+});
+
+test("a priority counts only within the holder's account", async () => {
+  const other = '222222222222';
+  const scene = await Scene.start({
+    accounts: [other],
+    zones: [{ domain: 'example.com', claimants: ['111111111111', other] }],
+  });
+  const holder = await scene.boundDatabase();
+  const stranger = scene.database('db', `${NAME} priority=9`, { account: other });
+  await scene.runUntilIdle();
+  expect(scene.lookup(NAME)).toEqual([holder.endpoint]);
+  expect(await scene.states(stranger)).toEqual(['Standby/HeldByAnother']);
+});
+
+describe("a group's members", () => {
+  test("cache nodes ignore their replication group's declaration, also as it changes and goes", async () => {
+    const scene = await Scene.start();
+    const { replicationGroups } = scene.aws.elasticache;
+    const group = replicationGroups.create({
+      name: 'cache',
+      tags: { 'latebind:dns': 'a.example.com' },
+    });
+    await scene.runUntilIdle();
+    await scene.sweep();
+    replicationGroups.tag(group, { 'latebind:dns': 'b.example.com' }, { silent: true });
+    await scene.sweep();
+    expect(await scene.status()).toMatchObject([
+      { declaredBy: group.arn, id: 'dns:ZEXAMPLE:b.example.com', state: 'Ready' },
+    ]);
+    replicationGroups.delete(group);
+    await scene.runUntilIdle();
+    await scene.sweep();
+    expect(scene.records()).toEqual([]);
+  });
+
+  test("an Aurora instance ignores its cluster's declaration and keeps its own", async () => {
+    const scene = await Scene.start();
+    const tags = { 'latebind:dns': NAME };
+    const cluster = scene.aws.rds.clusters.create({ name: 'aurora', tags });
+    const member = scene.aws.rds.instances.create({
+      name: 'aurora-1',
+      cluster: 'aurora',
+      delayMs: 0,
+      tags: { ...tags, 'latebind:dns:own': 'one.example.com' },
+    });
+    await scene.runUntilIdle();
+    expect(scene.lookup(NAME)).toEqual([cluster.endpoint]);
+    expect(scene.lookup('one.example.com')).toEqual([member.endpoint]);
+    expect(await scene.states()).toEqual(['Ready/InSync', 'Ready/InSync']);
+  });
+});
