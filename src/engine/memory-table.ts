@@ -7,7 +7,7 @@ const OVERHEAD_BYTES = 40;
 
 /** The ledger's table in memory. It refuses what DynamoDB would. */
 export class MemoryTable implements Table {
-  private readonly partitions = new Map<string, Map<string, Item>>();
+  private readonly partitions = new Map<string, SortedItems>();
 
   constructor(items: Iterable<Item> = []) {
     for (const item of items) this.store(item);
@@ -22,9 +22,7 @@ export class MemoryTable implements Table {
   }
 
   query(pk: string, prefix = ''): Promise<Item[]> {
-    const items = [...(this.partitions.get(pk)?.values() ?? [])];
-    const matches = items.filter(({ sk }) => sk.startsWith(prefix));
-    return Promise.resolve(matches.sort((a, b) => compareCodePoints(a.sk, b.sk)));
+    return Promise.resolve(this.partitions.get(pk)?.startingWith(prefix) ?? []);
   }
 
   async *scan(): AsyncIterable<Item> {
@@ -53,9 +51,9 @@ export class MemoryTable implements Table {
     });
   }
 
-  /** Everything in it now, in no particular order. */
+  /** Everything in it now. */
   items(): Item[] {
-    return [...this.partitions.values()].flatMap((partition) => [...partition.values()]);
+    return [...this.partitions.values()].flatMap((partition) => partition.startingWith(''));
   }
 
   private find(key: ItemKey): Item | undefined {
@@ -69,8 +67,51 @@ export class MemoryTable implements Table {
   }
 
   private store(item: Item): void {
-    const partition = this.partitions.get(item.pk) ?? new Map<string, Item>();
-    this.partitions.set(item.pk, partition.set(item.sk, { ...item }));
+    const partition = this.partitions.get(item.pk) ?? new SortedItems();
+    partition.set({ ...item });
+    this.partitions.set(item.pk, partition);
+  }
+}
+
+/** One partition, kept in key order so that a query costs only what it finds. */
+class SortedItems {
+  private readonly items: Item[] = [];
+
+  get size(): number {
+    return this.items.length;
+  }
+
+  get(sk: string): Item | undefined {
+    const item = this.items[this.position(sk)];
+    return item?.sk === sk ? item : undefined;
+  }
+
+  startingWith(prefix: string): Item[] {
+    const start = this.position(prefix);
+    let end = start;
+    while (this.items[end]?.sk.startsWith(prefix)) end++;
+    return this.items.slice(start, end);
+  }
+
+  set(item: Item): void {
+    const index = this.position(item.sk);
+    this.items.splice(index, this.items[index]?.sk === item.sk ? 1 : 0, item);
+  }
+
+  delete(sk: string): void {
+    const index = this.position(sk);
+    if (this.items[index]?.sk === sk) this.items.splice(index, 1);
+  }
+
+  /** Where the key is, or would be. */
+  private position(sk: string): number {
+    let [low, high] = [0, this.items.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (compareCodePoints(this.items[middle]?.sk ?? '', sk) < 0) low = middle + 1;
+      else high = middle;
+    }
+    return low;
   }
 }
 
