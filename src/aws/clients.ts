@@ -80,7 +80,8 @@ export function createAwsAccess(options: AwsAccessOptions): AwsAccess {
       region: place.region,
       maxAttempts,
       credentials: credentialsFor(place.account),
-      requestHandler: REQUEST_TIMEOUTS,
+      // Kinesis speaks HTTP/2, and a kept session would go stale while its function is frozen.
+      requestHandler: { ...REQUEST_TIMEOUTS, disableConcurrentStreams: true },
     };
     const client = construct(type, config, place);
     // This step lies inside the retry loop, so each attempt waits for a turn of its own.

@@ -108,8 +108,15 @@ export class Wire {
   }
 
   private open(caller: Caller, request: Request): Call {
+    // Spelled out, since a spread of requests of many shapes is slow on this hot path.
+    const { service, operation, account, region, input, writes } = request;
     const call: Call = {
-      ...request,
+      service,
+      operation,
+      account,
+      region,
+      input,
+      writes,
       at: this.clock.now(),
       function: caller.function,
       invocation: caller.invocation,

@@ -1,5 +1,6 @@
 import { baseDomain, modeUnder, providerOf } from '../../../links/zone-rules.js';
 import { zoneOwner, type Settings, type ZoneRule } from '../../../model/config.js';
+import { batchesOf } from '../../batches.js';
 import type { Grant } from '../../writer.js';
 import { escapedName, zoneArn } from './names.js';
 
@@ -67,16 +68,5 @@ function deny(arn: string, names: readonly string[]): Grant {
 
 /** A batch that spans two parts is denied, and then written in halves. */
 function inParts(texts: readonly string[]): string[][] {
-  const parts: string[][] = [];
-  let room = 0;
-  for (const text of new Set(texts)) {
-    const size = JSON.stringify(text).length + 1;
-    if (size > room) {
-      parts.push([]);
-      room = MAX_LIST_CHARACTERS;
-    }
-    parts.at(-1)?.push(text);
-    room -= size;
-  }
-  return parts;
+  return batchesOf([...new Set(texts)], { bytes: MAX_LIST_CHARACTERS });
 }
