@@ -78,7 +78,8 @@ const form: Form<Spec, LogsTarget, Subscription> = {
     const pattern = patternOf(spec, context.settings);
     if (isVerdict(pattern)) return { verdict: pattern };
     const obstacle = whyUndeliverable(context);
-    if (obstacle) return { verdict: obstacle };
+    // A loop runs up a bill by itself, so one that arises later ends the filter.
+    if (obstacle) return { verdict: obstacle, withdraw: obstacle.reason === 'SubscriptionLoop' };
     return { value: { destination: context.source.uri, pattern } };
   },
 };

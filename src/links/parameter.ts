@@ -165,7 +165,7 @@ function desire(spec: Spec, { source, kind, use }: DesireContext<ParameterTarget
 function noSuchAttribute(kind: Kind, attribute: Attribute): Verdict {
   return verdict(
     'InvalidOption',
-    `A ${kind.name} has no ${attribute}. Use one of: ${kind.attributes.join(', ')}.`,
+    `The kind ${kind.name} has no ${attribute}. Use one of: ${kind.attributes.join(', ')}.`,
   );
 }
 

@@ -60,11 +60,13 @@ async function read(
   if (!vpcs) return live;
   const anyAcross = links.some(({ target }) => crossesAccounts(target));
   const authorizations = anyAcross ? await authorizationsOf(aws, zone) : [];
-  for (const { id, target } of links) {
+  for (const { id, target, unsettled } of links) {
     const associated = includes(vpcs, target);
     const authorized = crossesAccounts(target) && includes(authorizations, target);
     const last = associated && vpcs.length === 1;
-    if (associated || authorized) live.set(id, { associated, authorized, last });
+    const whose = unsettled ? 'leftover' : 'foreign';
+    const authorization = authorized ? whose : undefined;
+    if (associated || authorized) live.set(id, { associated, last, authorization });
   }
   return live;
 }
@@ -97,17 +99,17 @@ async function write(aws: AwsAccess, steps: Steps, change: AssociationChange): P
   const calls = await callsFor(aws, steps, target);
   const joining = to !== undefined && from === undefined;
   const leaving = from !== undefined && to === undefined;
-  let authorized = live?.authorized ?? false;
+  let mustWithdraw = live?.authorization === 'leftover';
   let outcome = DONE;
 
-  if (joining && crossesAccounts(target) && !authorized) {
+  if (joining && crossesAccounts(target) && !live?.authorization) {
     outcome = await calls.authorize();
-    authorized = outcome.status === 'done' || outcome.status === 'unknown';
+    mustWithdraw = outcome.status === 'done' || outcome.status === 'unknown';
   }
   if (joining && outcome.status === 'done') outcome = await calls.associate();
   if (leaving) outcome = await calls.disassociate();
 
-  if (!authorized) return outcome;
+  if (!mustWithdraw) return outcome;
   const leftover = `The authorization of ${target.vpc.id} for ${target.zone}`;
   return afterTidying(outcome, await calls.withdrawAuthorization(), leftover);
 }

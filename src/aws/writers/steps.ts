@@ -88,7 +88,7 @@ export function afterTidying(write: Outcome, tidying: Outcome, leftover: string)
       ? tidying.verdict.message
       : tidying.status === 'unknown'
         ? tidying.message
-        : 'There was no time left to remove it.';
+        : 'The service was busy, or time ran out.';
   return { status: 'unknown', message: `${leftover} may be left over. ${cause}` };
 }
 

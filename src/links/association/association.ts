@@ -41,7 +41,7 @@ export const association: LinkType<AssociationTarget, AssociationValue, LiveAsso
   inspect: (live, { target }) => ({
     current: live?.associated ? associationValue(target.vpc) : undefined,
     undeletable: live?.last ? lastAssociation(target) : undefined,
-    unfinished: live?.authorized,
+    unfinished: live?.authorization === 'leftover',
   }),
 
   describe: (value) => value,

@@ -24,8 +24,8 @@ export interface LiveAssociation {
   readonly associated: boolean;
   /** The zone has no other VPC. */
   readonly last: boolean;
-  /** The zone's account lets the VPC's account make this association. */
-  readonly authorized: boolean;
+  /** Route 53 does not say who authorized: after a write with no known end, latebind did. */
+  readonly authorization?: 'leftover' | 'foreign';
 }
 
 type VpcName = Pick<ResourceRef, 'id' | 'region'>;
