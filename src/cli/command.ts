@@ -31,6 +31,7 @@ export interface CommandSpec {
 }
 
 export const DEFAULT_CONFIG = 'latebind.yaml';
+export const DEFAULT_STACK = 'Latebind';
 
 export function jsonOption(): Option {
   return new Option('--json', 'print the result as JSON');

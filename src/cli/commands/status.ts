@@ -1,0 +1,34 @@
+import type { CloudOptions } from '../cloud.js';
+import type { Run } from '../command.js';
+import { openDeployment } from '../deployment.js';
+import type { Filters } from '../status/matching.js';
+import { exitCodeFor, readOverview } from '../status/overview.js';
+import { printRows, printSweepAndBrake, tally } from '../status/print.js';
+
+interface StatusOptions extends CloudOptions, Filters {
+  readonly json?: boolean;
+}
+
+export const run: Run<StatusOptions> = async (context, options) => {
+  const { terminal } = context;
+  const { ledger, clock, settings } = await openDeployment(context, options);
+  const overview = await readOverview(ledger, options);
+  const { links, sweep } = overview;
+
+  if (options.json) terminal.json(overview);
+  else {
+    if (links.length > 0) {
+      printRows(terminal, links);
+      terminal.line();
+      terminal.line(tally(links));
+    } else if (options.state ?? options.zone) terminal.line('No claim passes these filters.');
+    else
+      terminal.line(
+        'Nothing is declared. If you have tagged a resource, "latebind explain ARN" says why.',
+      );
+    if (settings?.mode === 'observe')
+      terminal.line('The config says mode: observe, so nothing is written.');
+    printSweepAndBrake(terminal, overview, clock.now());
+  }
+  return exitCodeFor(links, sweep?.failures);
+};

@@ -1,0 +1,68 @@
+import type { Zone } from '../../links/zone-rules.js';
+import type { Settings } from '../../model/config.js';
+import { declarationText } from '../../model/declarations.js';
+import { canonicalName, isWithin } from '../../model/dns-name.js';
+import { needsPerson, type State } from '../../model/status.js';
+import { catalog } from '../../registry.js';
+import type { Entry } from './entries.js';
+
+export interface Filters {
+  readonly state?: readonly State[];
+  readonly zone?: string;
+}
+
+/** The entries that pass the filters. Those that need a person come first, and `Ready` ones last. */
+export function filtered(entries: readonly Entry[], { state, zone }: Filters): Entry[] {
+  const rank = ({ row }: Entry): number =>
+    needsPerson(row.state) ? 0 : row.state === 'Ready' ? 2 : 1;
+  return entries
+    .filter(({ row }) => state?.includes(row.state) ?? true)
+    .filter((entry) => zone === undefined || isInZone(entry, zone.trim()))
+    .sort((a, b) => rank(a) - rank(b));
+}
+
+/** The entries for a link's ID in any spelling, or for the name that it writes. */
+export function entriesNamed(
+  entries: readonly Entry[],
+  typed: string,
+  settings: Settings,
+): Entry[] {
+  const text = typed.trim();
+  const ids = catalog.linkTypes.flatMap((type) => {
+    const prefixed = `${type.name}:${text}`;
+    return [text, prefixed, type.parseId?.(text, settings), type.parseId?.(prefixed, settings)];
+  });
+  const dnsId = ids.find((id) => id?.startsWith('dns:') && id !== `dns:${text}`);
+  const name = canonicalName(text);
+  const endings = [name, text.startsWith('/') ? text : undefined].flatMap((one) =>
+    one ? `:${one}` : [],
+  );
+  const declared = name ?? dnsId?.split(':').at(-1) ?? text;
+
+  return entries.filter((entry) => {
+    const { id } = entry.row;
+    if (id === null) return wordsOf(entry).includes(declared.replace(/^\*\./, ''));
+    const hasName = /^(dns|parameter):/.test(id) && endings.some((ending) => id.endsWith(ending));
+    return hasName || ids.includes(id);
+  });
+}
+
+/** Declarations that claim nothing may be malformed, so their words are only split, not parsed. */
+function wordsOf({ declarations }: Entry): string[] {
+  return declarations
+    .flatMap((declaration) => declarationText(declaration).split(/[\s,"]+/))
+    .map((word) => (canonicalName(word) ?? word).replace(/^\*\./, ''));
+}
+
+/** A zone is named by its ID, its name in Cloud DNS, or its domain. */
+function isInZone(entry: Entry, typed: string): boolean {
+  const domain = canonicalName(typed);
+  if (!entry.link) {
+    return domain !== undefined && wordsOf(entry).some((word) => isWithin(word, domain));
+  }
+  const target = entry.link.record?.value.target as Partial<Zone>;
+  if (target.zone === undefined) return false;
+  const id = typed.replace(/^\/?hostedzone\//, '').toLowerCase();
+  const spellings = [target.zone, `${target.account}/${target.zone}`];
+  return target.domain === domain || spellings.some((one) => one.toLowerCase() === id);
+}

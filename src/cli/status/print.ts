@@ -1,0 +1,80 @@
+import { needsPerson, STATES, type State, type StatusRow } from '../../model/status.js';
+import { roughly } from '../duration.js';
+import { counted } from '../plural.js';
+import { styled, type Terminal, type Text } from '../terminal.js';
+import type { Overview } from './overview.js';
+
+export function stateText(state: State): Text {
+  return styled(needsPerson(state) ? 'red' : state === 'Ready' ? 'green' : 'yellow', state);
+}
+
+/** A table of the rows, and below it why each is not `Ready`. */
+export function printRows(terminal: Terminal, rows: readonly StatusRow[]): void {
+  terminal.table(
+    ['STATE', 'REASON', 'LINK', 'VALUE'],
+    rows.map(({ state, reason, id, value }) => [stateText(state), reason, id ?? '-', value ?? '-']),
+  );
+  printMessages(
+    terminal,
+    rows.filter(({ state }) => state !== 'Ready'),
+  );
+}
+
+export function printMessages(terminal: Terminal, rows: readonly StatusRow[]): void {
+  for (const { state, id, declaredBy, message } of rows) {
+    terminal.line();
+    terminal.line(
+      stateText(state),
+      ` ${id === null ? declaredBy : `${id}, declared by ${declaredBy}`}`,
+    );
+    terminal.line(`  ${message}`);
+  }
+}
+
+/** "3 claims: 2 Ready, 1 Waiting." */
+export function tally(rows: readonly StatusRow[]): string {
+  const counts = STATES.flatMap((state) => {
+    const { length } = rows.filter((row) => row.state === state);
+    return length > 0 ? `${length} ${state}` : [];
+  });
+  return `${counted(rows.length, 'claim')}${rows.length > 0 ? `: ${counts.join(', ')}` : ''}.`;
+}
+
+export function printSweepAndBrake(
+  terminal: Terminal,
+  { sweep, brake }: Overview,
+  now: number,
+): void {
+  const age = (time: string): string => roughly(now - Date.parse(time));
+  if (!sweep) terminal.line('No sweep has run yet. "latebind sync" starts one.');
+  else if (sweep.finishedAt) terminal.line(`The last sweep finished ${age(sweep.finishedAt)} ago.`);
+  else terminal.line(`A sweep started ${age(sweep.startedAt)} ago, and has not finished.`);
+
+  if (sweep && sweep.failures.length > 0) {
+    terminal.line(
+      styled('red', 'These steps of it failed.'),
+      ' "latebind doctor" looks for the cause.',
+    );
+    for (const failure of byCause(sweep.failures)) terminal.line(`  ${failure}`);
+  }
+  if (brake.on && brake.since) {
+    terminal.line(
+      styled('red', `The brake has been on for ${age(brake.since)}`),
+      ', so nothing is written. "latebind brake off" releases it.',
+    );
+  }
+}
+
+/** One missing permission fails many steps alike, so each cause is given once. */
+export function byCause(failures: readonly string[]): string[] {
+  const steps = new Map<string, string[]>();
+  for (const failure of failures) {
+    const [step = '', ...rest] = failure.split(': ');
+    const cause = rest.join(': ');
+    steps.set(cause, [...(steps.get(cause) ?? []), step]);
+  }
+  return [...steps].map(
+    ([cause, [first, ...more]]) =>
+      `${first}${more.length > 0 ? ` and ${more.length} more` : ''}: ${cause}`,
+  );
+}
