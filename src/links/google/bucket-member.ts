@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Draft, Expansion, Form, LinkType } from '../../engine/link-type.js';
+import type { Settings } from '../../model/config.js';
 import { parseBucketName } from '../../model/google-name.js';
 import { EVERYWHERE } from '../../model/resource.js';
 import { verdict, type Verdict } from '../../model/status.js';
@@ -45,7 +46,7 @@ const ID =
   /^bucket-member:(?<bucket>(gs:)?[^:]+):(?<role>.*roles\/[^:]+):(serviceAccount:)?(?<email>[^:]+@.+)$/;
 const BUCKET_HELP = "Give a bucket's name, such as my-bucket.";
 const ROLE_HELP = "Give a role's full name, such as role=roles/storage.objectViewer.";
-const NO_GCP = verdict('NotWatched', "Add the bucket's project to gcp.projects.");
+const BUCKET_KIND = 'gcp-bucket';
 
 const bucketName = z.string().transform((text, context) => {
   const bucket = bucketIn(text);
@@ -61,16 +62,21 @@ const schema = z.object({
   role: z.string(ROLE_HELP).regex(ROLE, ROLE_HELP),
 });
 
+function whyUnwatched({ gcp, kinds }: Settings): Verdict[] {
+  if (!gcp) return [verdict('NotWatched', "Add the bucket's project to gcp.projects.")];
+  if (kinds?.includes(BUCKET_KIND) ?? true) return [];
+  return [verdict('NotWatched', `Buckets are not watched. Add ${BUCKET_KIND} to \`kinds\`.`)];
+}
+
 /** A bucket's name does not say whose it is, so it counts only if a watched project lists it. */
 async function draftFor(
   bucket: string,
   role: string,
   { settings, lookup, sources, bound }: Expansion<MemberTarget>,
 ): Promise<(Draft<MemberTarget> | Verdict)[]> {
-  const projects = settings.gcp?.projects;
-  if (!projects) return [NO_GCP];
+  const projects = settings.gcp?.projects ?? [];
   const within = projects.map((account) => ({
-    kind: 'gcp-bucket',
+    kind: BUCKET_KIND,
     place: { account, region: EVERYWHERE },
   }));
   const { matches, incomplete } = await lookup.search({ within, name: bucket });
@@ -92,9 +98,11 @@ const form: Form<z.output<typeof schema>, MemberTarget, MemberValue> = {
   defaultSource: 'none',
   accepts: ({ name }) => name === 'gcp-service-account',
   // Its ID holds the member, which only the source can give.
-  preview: (_, { settings }) => (settings.gcp ? [] : [NO_GCP]),
+  preview: (_, { settings }) => whyUnwatched(settings),
 
   async expand({ names, role }, context) {
+    const denials = whyUnwatched(context.settings);
+    if (denials.length > 0) return denials;
     return (await Promise.all(names.map((bucket) => draftFor(bucket, role, context)))).flat();
   },
 

@@ -133,6 +133,19 @@ test('a bucket of that name in an unwatched project is never written to', async 
   expect(writes()).toEqual([]);
 });
 
+test('`kinds` without buckets is named, and takes no role away', async () => {
+  createAccount();
+  createBucket();
+  await deploy(LINK);
+
+  await deploy(LINK, { kinds: ['gcp-service-account'] });
+
+  expect(await settled()).toContainEqual(
+    expect.objectContaining({ state: 'Denied', message: mentioning('gcp-bucket') }),
+  );
+  expect(viewers()).toEqual([MEMBER]);
+});
+
 test('after a lost reply the member is owned, and goes with the entry', async () => {
   createAccount();
   createBucket();
