@@ -73,46 +73,46 @@ export class MemoryTable implements Table {
   }
 }
 
-/** One partition, kept in key order so that a query costs only what it finds. */
+/** One partition. From its first query on it keeps its keys in order, so that queries stay cheap. */
 class SortedItems {
-  private readonly items: Item[] = [];
+  private readonly items = new Map<string, Item>();
+  private keys: string[] | undefined;
 
   get size(): number {
-    return this.items.length;
+    return this.items.size;
   }
 
   get(sk: string): Item | undefined {
-    const item = this.items[this.position(sk)];
-    return item?.sk === sk ? item : undefined;
+    return this.items.get(sk);
   }
 
   startingWith(prefix: string): Item[] {
-    const start = this.position(prefix);
+    const keys = (this.keys ??= [...this.items.keys()].sort(compareCodePoints));
+    const start = positionIn(keys, prefix);
     let end = start;
-    while (this.items[end]?.sk.startsWith(prefix)) end++;
-    return this.items.slice(start, end);
+    while (keys[end]?.startsWith(prefix)) end++;
+    return keys.slice(start, end).flatMap((sk) => this.items.get(sk) ?? []);
   }
 
   set(item: Item): void {
-    const index = this.position(item.sk);
-    this.items.splice(index, this.items[index]?.sk === item.sk ? 1 : 0, item);
+    if (!this.items.has(item.sk)) this.keys?.splice(positionIn(this.keys, item.sk), 0, item.sk);
+    this.items.set(item.sk, item);
   }
 
   delete(sk: string): void {
-    const index = this.position(sk);
-    if (this.items[index]?.sk === sk) this.items.splice(index, 1);
+    if (this.items.delete(sk)) this.keys?.splice(positionIn(this.keys, sk), 1);
   }
+}
 
-  /** Where the key is, or would be. */
-  private position(sk: string): number {
-    let [low, high] = [0, this.items.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (compareCodePoints(this.items[middle]?.sk ?? '', sk) < 0) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+/** Where the key is among sorted ones, or would be. */
+function positionIn(keys: readonly string[], key: string): number {
+  let [low, high] = [0, keys.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (compareCodePoints(keys[middle] ?? '', key) < 0) low = middle + 1;
+    else high = middle;
   }
+  return low;
 }
 
 /** Runs at once, but fails as a remote table does: by rejecting. */

@@ -66,6 +66,10 @@ export function describeTableContract(name: string, create: () => Table | Promis
       expect(await sortKeys('')).toEqual(ordered);
       expect(await sortKeys('b#')).toEqual(ordered.slice(1, -1));
       expect(await table.query('none')).toEqual([]);
+
+      await table.delete({ pk: 'p', sk: 'b#a' });
+      for (const sk of ['b#A', 'b#B']) await table.put(item('p', sk, 2));
+      expect(await sortKeys('b#')).toEqual(['b#', 'b#A', 'b#B', ...ordered.slice(4, -1)]);
     });
 
     it('gets any number of keys, and leaves out the missing ones', async () => {
