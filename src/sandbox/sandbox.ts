@@ -25,6 +25,7 @@ export const SANDBOX_HOME: Home = {
 };
 
 const START = Date.UTC(2027, 0, 1);
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const IDLE_LIMIT_MS = 6 * 3_600_000;
 
 export interface SandboxOptions {
@@ -107,7 +108,9 @@ export class Sandbox {
   }
 
   async runFor(ms: number): Promise<void> {
-    await this.complete(systemClock.sleep(ms));
+    for (let left = ms; left >= 0; left -= LONGEST_TIMER_MS) {
+      await this.complete(systemClock.sleep(Math.min(left, LONGEST_TIMER_MS)));
+    }
   }
 
   /** Lets time pass until `condition` holds, and throws if that takes longer than `limitMs`. */

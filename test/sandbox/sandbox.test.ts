@@ -125,3 +125,10 @@ it('says so when what is awaited never comes', async () => {
   await start({ scheduled: true });
   await expect(sandbox.runUntil(() => false, MINUTE)).rejects.toThrow('within 60 s');
 });
+
+it('runs for longer than one timer can wait', async () => {
+  await start();
+  const end = Date.now() + 60 * 24 * 60 * MINUTE;
+  await sandbox.runFor(end - Date.now());
+  expect(Date.now()).toBe(end);
+});
