@@ -31,10 +31,11 @@ function idMatching(pattern: RegExp, expected: string): z.ZodType<string, string
 }
 
 function word<const Word extends string>(words: readonly Word[]): z.ZodType<Word, Word> {
-  return z.string(`Expected one of: ${words.join(', ')}.`).pipe(oneOf(words)) as z.ZodType<
-    Word,
-    Word
-  >;
+  const expected = `Expected one of: ${words.join(', ')}.`;
+  return z
+    .custom<Word>((value) => typeof value === 'string', expected)
+    .transform(String)
+    .pipe(oneOf(words));
 }
 
 /** A number, also in quotes. */
