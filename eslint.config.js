@@ -5,7 +5,6 @@ import typescript from 'typescript-eslint';
 const runtime = [
   'runtime',
   'registry',
-  'topology',
   'event-rules',
   'config-check',
   'config-file',
@@ -21,6 +20,7 @@ const layers = [
   { files: ['src/*.ts', 'src/cloudformation/**'], names: runtime },
   { files: ['src/aws/**'], names: ['aws'], besides: ['gcp'] },
   { files: ['src/gcp/**'], names: ['gcp'], besides: ['aws'] },
+  { files: ['src/topology.ts'], names: ['topology'] },
   { files: ['src/links/**'], names: ['links'] },
   { files: ['src/engine/**'], names: ['engine'] },
   { files: ['src/model/**'], names: ['model'] },

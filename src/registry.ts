@@ -3,13 +3,17 @@ import { awsWriters } from './aws/writers/index.js';
 import type { Catalog } from './engine/catalog.js';
 import { gcpKinds } from './gcp/kinds/index.js';
 import { gcpWriters } from './gcp/writers/index.js';
-import { awsLinkTypes } from './links/aws-types.js';
+import { association } from './links/association/association.js';
 import { dns } from './links/dns/index.js';
-import { gcpLinkTypes } from './links/gcp-types.js';
+import { bucketMember } from './links/google/bucket-member.js';
+import { schedulerJob } from './links/google/scheduler-job.js';
+import { urlMap } from './links/google/url-map.js';
+import { logs } from './links/logs.js';
+import { parameter } from './links/parameter.js';
 
 export { awsKinds, awsWriters, gcpKinds, gcpWriters };
 
 export const catalog: Catalog = {
   kinds: [...awsKinds, ...gcpKinds],
-  linkTypes: [dns, ...awsLinkTypes, ...gcpLinkTypes],
+  linkTypes: [dns, association, logs, parameter, urlMap, schedulerJob, bucketMember],
 };

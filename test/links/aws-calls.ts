@@ -1,4 +1,4 @@
-import { referenceWriters } from '../../src/aws/writers/reference-writers.js';
+import { awsWriters } from '../../src/aws/writers/index.js';
 import { awsError } from '../../src/sandbox/aws/errors.js';
 import type { Sandbox } from '../../src/sandbox/sandbox.js';
 import type { Call, Fault } from '../../src/sandbox/wire.js';
@@ -23,7 +23,7 @@ export function denied(call: Call): Fault {
 /** The actions that apply used in an account whose grants do not hold them. */
 export function ungrantedCalls(sandbox: Sandbox) {
   const isGranted = (call: Call) =>
-    referenceWriters
+    awsWriters
       .flatMap((writer) => writer.grants(sandbox.settings, call.account))
       .some(({ actions }) => actions.includes(actionOf(call)));
   const ungranted = byWriters(sandbox).filter((call) => !isGranted(call));

@@ -1,6 +1,52 @@
 import type { AwsKind } from '../kind.js';
-import { endpointKinds } from './endpoint-kinds.js';
-import { logKinds } from './log-kinds.js';
+import { apigatewayDomain } from './apigateway-domain.js';
+import { cloudfrontDistribution } from './cloudfront-distribution.js';
+import { docdbCluster, neptuneCluster, rdsCluster } from './database-cluster.js';
+import { ec2ElasticIp } from './ec2-elastic-ip.js';
+import { ec2Instance } from './ec2-instance.js';
+import { ec2VpcEndpoint } from './ec2-vpc-endpoint.js';
+import { ec2Vpc } from './ec2-vpc.js';
+import { efsFileSystem } from './efs-file-system.js';
+import { elasticacheCluster } from './elasticache-cluster.js';
+import { elasticacheReplicationGroup } from './elasticache-replication-group.js';
+import { elasticacheServerlessCache } from './elasticache-serverless-cache.js';
+import { elbv2LoadBalancer } from './elbv2-load-balancer.js';
+import { firehoseStream } from './firehose-stream.js';
+import { kinesisStream } from './kinesis-stream.js';
+import { lambdaFunction } from './lambda-function.js';
+import { logsDestination } from './logs-destination.js';
+import { logsLogGroup } from './logs-log-group.js';
+import { memorydbCluster } from './memorydb-cluster.js';
+import { opensearchDomain } from './opensearch-domain.js';
+import { rdsInstance } from './rds-instance.js';
+import { rdsProxy } from './rds-proxy.js';
+import { redshiftCluster } from './redshift-cluster.js';
 import { route53Zone } from './route53-zone.js';
 
-export const awsKinds: readonly AwsKind[] = [...endpointKinds, ...logKinds, route53Zone];
+export const awsKinds: readonly AwsKind[] = [
+  elasticacheCluster,
+  elasticacheReplicationGroup,
+  elasticacheServerlessCache,
+  memorydbCluster,
+  rdsInstance,
+  rdsCluster,
+  rdsProxy,
+  docdbCluster,
+  neptuneCluster,
+  redshiftCluster,
+  opensearchDomain,
+  efsFileSystem,
+  elbv2LoadBalancer,
+  cloudfrontDistribution,
+  apigatewayDomain,
+  ec2Instance,
+  ec2ElasticIp,
+  ec2Vpc,
+  ec2VpcEndpoint,
+  logsLogGroup,
+  kinesisStream,
+  firehoseStream,
+  lambdaFunction,
+  logsDestination,
+  route53Zone,
+];

@@ -1,5 +1,12 @@
 import type { AwsWriter } from '../writer.js';
-import { referenceWriters } from './reference-writers.js';
+import { associationWriter } from './association.js';
+import { logsWriter } from './logs.js';
+import { parameterWriter } from './parameter.js';
 import { route53Records } from './route53/index.js';
 
-export const awsWriters: readonly AwsWriter[] = [route53Records, ...referenceWriters];
+export const awsWriters: readonly AwsWriter[] = [
+  route53Records,
+  associationWriter,
+  logsWriter,
+  parameterWriter,
+];

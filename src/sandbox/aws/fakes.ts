@@ -1,12 +1,44 @@
+import { apigatewayFake } from './apigateway.js';
 import type { AwsCloud, Fake } from './cloud.js';
-import { endpointFakes } from './endpoint-fakes.js';
-import { linkFakes } from './link-fakes.js';
+import { cloudfrontFake } from './cloudfront.js';
+import { drivers } from './drivers.js';
+import { ec2InstancesFake } from './ec2-instances.js';
+import { ec2VpcsFake } from './ec2-vpcs.js';
+import { efsFake } from './efs.js';
+import { elasticacheFake } from './elasticache.js';
+import { elbv2Fake } from './elbv2.js';
+import { firehoseFake } from './firehose.js';
+import { kinesisFake } from './kinesis.js';
+import { lambdaFake } from './lambda.js';
+import { logsFake } from './logs.js';
+import { memorydbFake } from './memorydb.js';
+import { opensearchFake } from './opensearch.js';
+import { rdsFake } from './rds.js';
+import { redshiftFake } from './redshift.js';
 import { Route53Fake } from './route53/fake.js';
+import { ssmFake } from './ssm.js';
+import { taggingFake } from './tagging.js';
 
+/** By the name under which tests reach each: `sandbox.aws.<name>`. */
 const fakes = {
   route53: (cloud: AwsCloud) => new Route53Fake(cloud),
-  ...endpointFakes,
-  ...linkFakes,
+  resources: drivers,
+  tagging: taggingFake,
+  apigateway: apigatewayFake,
+  cloudfront: cloudfrontFake,
+  ec2: (cloud: AwsCloud) => ({ ...cloud.use(ec2InstancesFake), ...cloud.use(ec2VpcsFake) }),
+  efs: efsFake,
+  elasticache: elasticacheFake,
+  elbv2: elbv2Fake,
+  memorydb: memorydbFake,
+  opensearch: opensearchFake,
+  rds: rdsFake,
+  redshift: redshiftFake,
+  firehose: firehoseFake,
+  kinesis: kinesisFake,
+  lambda: lambdaFake,
+  logs: logsFake,
+  ssm: ssmFake,
 } satisfies Record<string, Fake>;
 
 export type AwsFakes = { readonly [Name in keyof typeof fakes]: ReturnType<(typeof fakes)[Name]> };

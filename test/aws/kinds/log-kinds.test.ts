@@ -2,7 +2,7 @@ import { afterEach, beforeEach, expect, it } from '@jest/globals';
 import type { AwsKind } from '../../../src/aws/kind.js';
 import { firehoseStream } from '../../../src/aws/kinds/firehose-stream.js';
 import { lambdaFunction } from '../../../src/aws/kinds/lambda-function.js';
-import { logKinds } from '../../../src/aws/kinds/log-kinds.js';
+import { awsKinds } from '../../../src/aws/kinds/index.js';
 import { logsDestination } from '../../../src/aws/kinds/logs-destination.js';
 import { logsLogGroup } from '../../../src/aws/kinds/logs-log-group.js';
 import { Sandbox, SANDBOX_HOME } from '../../../src/sandbox/sandbox.js';
@@ -22,6 +22,8 @@ function list(kind: AwsKind) {
   };
   return sandbox.complete(collect());
 }
+
+const logKinds = awsKinds.filter(({ name }) => /^(logs|kinesis|firehose|lambda)-/.test(name));
 
 it.each(logKinds.map((kind) => [kind.name, kind] as const))(
   'lists each %s with its tags, a page at a time',

@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { endpointKinds } from '../../../src/aws/kinds/endpoint-kinds.js';
+import { awsKinds } from '../../../src/aws/kinds/index.js';
 import type { Simulated } from '../../../src/sandbox/aws/fleet-model.js';
 import { kindBench } from '../kind-bench.js';
 
@@ -10,7 +10,9 @@ const ALIASED = [
   'apigateway-domain',
   'ec2-vpc-endpoint',
 ];
-const WITH_ADDRESS = endpointKinds.filter(({ defaultAttribute }) => defaultAttribute !== 'id');
+const WITH_ADDRESS = awsKinds.filter(
+  ({ defaultAttribute }) => !['id', 'arn'].includes(defaultAttribute),
+);
 
 async function deployed() {
   const { aws, sandbox } = kindBench({ zones: [{ domain: 'example.com' }] });

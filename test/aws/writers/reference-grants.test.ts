@@ -3,7 +3,7 @@ import type { Grant } from '../../../src/aws/writer.js';
 import { associationGrants } from '../../../src/aws/writers/association-grants.js';
 import { logDeliveryGrants, logsGrants } from '../../../src/aws/writers/logs-grants.js';
 import { parameterWriter } from '../../../src/aws/writers/parameter.js';
-import { referenceWriters } from '../../../src/aws/writers/reference-writers.js';
+import { awsWriters } from '../../../src/aws/writers/index.js';
 import { configSchema, type ConfigInput } from '../../../src/model/config.js';
 
 const [HOME, SPOKE, THIRD] = ['111111111111', '222222222222', '333333333333'];
@@ -23,6 +23,8 @@ const EVERYTHING: ConfigInput = {
   logs: { destinations: ['arn:aws:*:*:*:*'] },
   parameters: ['/app/'],
 };
+
+const referenceWriters = awsWriters.filter(({ name }) => name !== 'route53');
 
 describe.each(referenceWriters.map((writer) => [writer.name, writer] as const))(
   'the %s writer',
