@@ -1,6 +1,8 @@
 import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { EventBridge } from '@aws-sdk/client-eventbridge';
 import { Lambda } from '@aws-sdk/client-lambda';
+import { SQS } from '@aws-sdk/client-sqs';
 import { stringify } from 'yaml';
 import type { ConfigInput } from '../../src/model/config.js';
 import type { Moto } from './moto.js';
@@ -28,7 +30,8 @@ export async function deploy(moto: Moto, config: ConfigInput): Promise<Deploymen
     const common = ['--no-notices', '--output', assembly, '--context', `config=${configFile}`];
     const bin = join(ROOT, 'node_modules/.bin/cdk');
     const { code, stderr } = await run([bin, ...args, ...common], moto.env);
-    if (code !== 0) throw new Error(`cdk ${args.join(' ')} failed:\n${stderr}`);
+    if (code === 0) return;
+    throw new Error([`cdk ${args[0]} failed:`, stderr, 'moto:', ...moto.log.slice(-30)].join('\n'));
   }
 
   await writeFile(configFile, stringify(config));
@@ -50,6 +53,7 @@ export async function deploy(moto: Moto, config: ConfigInput): Promise<Deploymen
 
 /** Takes over the mappings of a stack that was deployed from this cloud assembly. */
 export async function startPumps(moto: Moto, assembly: string): Promise<Pump[]> {
+  await mendRules(moto);
   const asset = (await readdir(assembly)).find((name) => name.startsWith('asset.'))!;
   const lambda = moto.client(Lambda);
   const { Functions = [] } = await lambda.listFunctions({});
@@ -60,8 +64,42 @@ export async function startPumps(moto: Moto, assembly: string): Promise<Pump[]> 
     });
     for (const mapping of EventSourceMappings) {
       await lambda.deleteEventSourceMapping({ UUID: mapping.UUID });
-      pumps.push(new Pump(moto, deployed, mapping, join(assembly, asset)));
+      const queueUrl = await recreateQueue(moto, mapping.EventSourceArn!);
+      pumps.push(new Pump(moto, deployed, { ...mapping, queueUrl }, join(assembly, asset)));
     }
   }
   return pumps;
+}
+
+/** Makes the deployed rules behave on moto as they do on AWS. Their patterns stay as they are. */
+async function mendRules(moto: Moto): Promise<void> {
+  const events = moto.client(EventBridge);
+  const { Rules = [] } = await events.listRules({});
+  for (const { Name: Rule, ScheduleExpression } of Rules) {
+    const { Targets = [] } = await events.listTargetsByRule({ Rule });
+    if (ScheduleExpression) {
+      // moto never fires it on time, but for every event, as it has no pattern.
+      await events.removeTargets({ Rule, Ids: Targets.map(({ Id }) => Id!) });
+    } else {
+      // Unless asked for the whole event, moto leaves out its account.
+      const InputTransformer = { InputTemplate: '<aws.events.event.json>' };
+      await events.putTargets({
+        Rule,
+        Targets: Targets.map((one) => ({ ...one, InputTransformer })),
+      });
+    }
+  }
+}
+
+/** moto's queue remembers a deleted mapping, and would go on running the function in Docker. */
+async function recreateQueue(moto: Moto, arn: string): Promise<string> {
+  const sqs = moto.client(SQS);
+  const QueueName = arn.split(':').at(-1);
+  const { QueueUrl } = await sqs.getQueueUrl({ QueueName });
+  const { Attributes } = await sqs.getQueueAttributes({
+    QueueUrl,
+    AttributeNames: ['DelaySeconds', 'FifoQueue', 'RedrivePolicy', 'VisibilityTimeout'],
+  });
+  await sqs.deleteQueue({ QueueUrl });
+  return (await sqs.createQueue({ QueueName, Attributes })).QueueUrl!;
 }

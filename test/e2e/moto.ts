@@ -4,6 +4,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { eventually, PATH } from './tools.js';
 
 export const ACCOUNT = '123456789012';
@@ -17,6 +18,8 @@ export interface Moto {
   readonly env: NodeJS.ProcessEnv;
   /** A scratch folder, removed by `stop`. */
   readonly folder: string;
+  /** What the server has printed: a line for each request, and the cause of each 500. */
+  readonly log: readonly string[];
   client<Client>(type: new (config: object) => Client, region?: string): Client;
   stop(): Promise<void>;
 }
@@ -45,8 +48,10 @@ export async function startMoto(): Promise<Moto> {
 
   const server = spawn('moto_server', ['--host', '127.0.0.1', '--port', String(port)], {
     env,
-    stdio: 'ignore',
+    stdio: ['ignore', 'ignore', 'pipe'],
   });
+  const log: string[] = [];
+  createInterface({ input: server.stderr }).on('line', (line) => log.push(line));
   await once(server, 'spawn').catch((cause: unknown) => {
     const remedy = 'Put it on PATH, or run .ci/install-tools, which installs it into .tools.';
     throw new Error(`moto_server could not be started. ${remedy}`, { cause });
@@ -66,6 +71,7 @@ export async function startMoto(): Promise<Moto> {
     endpoint,
     env,
     folder,
+    log,
     // Queue URLs carry AWS's own host.
     client: (type, region = REGION) =>
       new type({ endpoint, region, credentials, useQueueUrlAsEndpoint: false }),

@@ -27,7 +27,7 @@ export class Pump {
   constructor(
     moto: Moto,
     private readonly deployed: FunctionConfiguration,
-    private readonly mapping: EventSourceMappingConfiguration,
+    private readonly mapping: EventSourceMappingConfiguration & { queueUrl: string },
     codeFolder: string,
   ) {
     this.sqs = moto.client(SQS);
@@ -58,8 +58,7 @@ export class Pump {
 
   private async run(): Promise<void> {
     await this.reply();
-    const QueueName = this.mapping.EventSourceArn!.split(':').at(-1);
-    const { QueueUrl } = await this.sqs.getQueueUrl({ QueueName });
+    const QueueUrl = this.mapping.queueUrl;
     while (!this.stopping) {
       const { Messages = [] } = await this.sqs.receiveMessage({
         QueueUrl,

@@ -6,7 +6,7 @@ export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
 /** The conda environment that `.ci/run` installs. */
 export const TOOLS = process.env.LATEBIND_TOOLS ?? join(ROOT, '.tools');
-export const PATH = [process.env.PATH, join(TOOLS, 'bin')].join(delimiter);
+export const PATH = [join(TOOLS, 'bin'), process.env.PATH].join(delimiter);
 
 export interface Run {
   readonly code: number;
@@ -31,7 +31,7 @@ export function run(
 /** Tries `attempt` until it stops throwing, and throws its last error when time is up. */
 export async function eventually<Result>(
   attempt: () => Promise<Result>,
-  seconds = 90,
+  seconds = 45,
 ): Promise<Result> {
   const deadline = Date.now() + seconds * 1000;
   for (;;) {
