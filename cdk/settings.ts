@@ -2,13 +2,25 @@ import { Stack, Token } from 'aws-cdk-lib';
 import { RegionInfo } from 'aws-cdk-lib/region-info';
 import type { Construct } from 'constructs';
 import { checkConfig, fieldName, type ConfigFault } from '../src/config-check.js';
-import type { Config, Home, Settings } from '../src/model/config.js';
-import type { LatebindProps } from './props.js';
+import type { Config, ConfigInput, Home, Settings } from '../src/model/config.js';
+import type { GcpProps, LatebindProps, LogsProps, ZoneProps } from './props.js';
 
 export const MAIN_STACK = 'Latebind';
 
 // Role and rule names hold 64 characters, and start with the stack's name and region.
 const MAX_STACK_NAME = 35;
+
+type KeysBeyond<One, Other> = Exclude<keyof NonNullable<One>, keyof NonNullable<Other>>;
+type Difference<Props, Input> = KeysBeyond<Props, Input> | KeysBeyond<Input, Props>;
+type None<Keys extends never> = Keys;
+
+/** The props are written out for their documentation. This compiles only if they match the schema. */
+export type PropsMatchSchema = None<
+  | Difference<LatebindProps, ConfigInput>
+  | Difference<ZoneProps, NonNullable<ConfigInput['zones']>[number]>
+  | Difference<LogsProps, ConfigInput['logs']>
+  | Difference<GcpProps, ConfigInput['gcp']>
+>;
 
 /** A fault in what the user wrote. Its message is ready to print. */
 export class ConfigError extends Error {

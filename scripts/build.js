@@ -14,6 +14,17 @@ const COMMON_JS_GLOBALS = [
   'const require=__createRequire(import.meta.url),__dirname=import.meta.dirname;',
 ].join('');
 
+// esbuild cannot drop the unused parts of `{ z }`, among them fifty translations.
+const shakeZod = {
+  name: 'shake-zod',
+  setup({ onLoad }) {
+    onLoad({ filter: /\.ts$/ }, ({ path: file }) => ({
+      contents: fs.readFileSync(file, 'utf8').replace("{ z } from 'zod'", "* as z from 'zod'"),
+      loader: 'ts',
+    }));
+  },
+};
+
 const steps = {
   /** The command and the constructs, file by file. */
   async code() {
@@ -40,6 +51,7 @@ const steps = {
       keepNames: true,
       mainFields: ['module', 'main'],
       banner: { js: COMMON_JS_GLOBALS },
+      plugins: [shakeZod],
     });
     removeOthers('dist/bundles', files);
   },

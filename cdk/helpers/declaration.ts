@@ -1,0 +1,136 @@
+import { Fn, Token, Tokenization } from 'aws-cdk-lib';
+import type { IConstruct } from 'constructs';
+import { UNKNOWN_HOME } from '../../src/config-check.js';
+import { keywordsOf, kindNamed } from '../../src/engine/catalog.js';
+import { interpret, type Vocabulary } from '../../src/engine/interpret.js';
+import type { Selection } from '../../src/engine/reference.js';
+import { configSchema } from '../../src/model/config.js';
+import { declarationsInEntry } from '../../src/model/declarations.js';
+import type { Kind } from '../../src/model/kind.js';
+import { isVerdict, type Verdict } from '../../src/model/status.js';
+import { catalog } from '../../src/registry.js';
+import type { DeclarationOptions, OneOrMore, VpcName, ZoneName } from './options.js';
+
+export type Keyword = 'dns' | 'zones' | 'vpcs' | 'logs' | 'parameter';
+
+/** Typed options as the words of a declaration. Any value may hold tokens. */
+export interface Wording {
+  readonly names: readonly string[];
+  readonly options: Readonly<Record<string, string>>;
+  readonly where: Readonly<Record<string, string>>;
+}
+
+/** The config is another stack's, so what it allows is left to `latebind check`. */
+export const VOCABULARY: Vocabulary = {
+  catalog,
+  settings: { ...configSchema.parse({}), home: UNKNOWN_HOME },
+};
+
+/** Valid names, to check the rest of a declaration whose own are known only at deployment. */
+const SAMPLE_NAMES: Record<Keyword, string> = {
+  dns: 'name.example.com',
+  zones: 'example.com',
+  vpcs: 'vpc-0123abcd:us-east-1',
+  logs: '',
+  parameter: '/name',
+};
+
+/** A fault in what the user wrote. Its message is ready to print. */
+export class DeclarationError extends Error {
+  override readonly name = 'DeclarationError';
+
+  constructor(scope: IConstruct, message: string) {
+    super(`${scope.node.path}: ${message}`);
+  }
+}
+
+export function wordingOf(
+  names: OneOrMore<ZoneName | VpcName>,
+  { where = {}, slot, ...options }: DeclarationOptions,
+): Wording {
+  const isTokenList = Array.isArray(names) && Token.isUnresolved(names);
+  const given = Object.entries(options).filter(([, value]) => value !== undefined);
+  return {
+    names: isTokenList ? [Fn.join(' ', names as string[])] : [names].flat().map(textOf),
+    options: Object.fromEntries(given.map(([name, value]) => [name, textOf(value)])),
+    where,
+  };
+}
+
+export function keyOf(keyword: Keyword, slot: string | undefined): string {
+  return slot === undefined ? keyword : `${keyword}:${slot}`;
+}
+
+/** The words of a tag, or of a selector. Spaces separate them, so a value can hold none. */
+export function asText(scope: IConstruct, { names, options, where }: Wording): string {
+  const pairs = [
+    ...Object.entries(where).map(([key, value]) => `where:${key}=${value}`),
+    ...Object.entries(options).map(([name, value]) => `${name}=${value}`),
+  ];
+  const spaced = pairs.find((pair) => /\s/.test(pair));
+  if (spaced === undefined) return [...names, ...pairs].join(' ');
+  const message = `"${spaced}" holds white space, which only the options of a LatebindLink can.`;
+  throw new DeclarationError(scope, message);
+}
+
+/** The map form of a `links` entry's key. */
+export function asMap({
+  names,
+  options,
+  where,
+}: Wording): Record<string, string | string[] | Record<string, string>> {
+  return {
+    ...(names.length > 0 && { names: [...names] }),
+    ...(Object.keys(where).length > 0 && { where }),
+    ...options,
+  };
+}
+
+/** Why the declaration is invalid on each of these carriers, whatever its tokens come to be. */
+export function faultIn(
+  keyword: Keyword,
+  slot: string | undefined,
+  wording: Wording,
+  origin: 'tag' | 'stack',
+  carriers: readonly (Kind | undefined)[],
+): Verdict | undefined {
+  const names = wording.names.map((name) =>
+    Token.isUnresolved(name) ? SAMPLE_NAMES[keyword] : name,
+  );
+  const entry = { [keyOf(keyword, slot)]: asMap({ ...withoutTokens(wording), names }) };
+  const results = declarationsInEntry(entry, keywordsOf(catalog)).flatMap((declaration) =>
+    carriers.map((carrier) => interpret(declaration, { ...VOCABULARY, origin, carrier })),
+  );
+  if (!results.every(isVerdict)) return undefined;
+  return results.find(({ reason }) => reason !== 'WrongCarrier') ?? results[0];
+}
+
+/** Leaves out the options that only the deployment knows. Such a source becomes some selector. */
+export function withoutTokens({ names, options, where }: Wording): Wording {
+  const known = Object.entries(options).filter(([, value]) => !Token.isUnresolved(value));
+  const selects = Token.isUnresolved(options.from) || Token.isUnresolved(where);
+  return { names, options: Object.fromEntries(known), where: selects ? { any: 'any' } : where };
+}
+
+/** The kinds that a reference may mean: any, if it is not known yet. */
+export function kindsOf(selection: Selection | undefined): readonly Kind[] {
+  const names =
+    selection && ('refs' in selection ? selection.refs.map(({ kind }) => kind) : selection.kinds);
+  return names?.map((name) => kindNamed(catalog, name)) ?? catalog.kinds;
+}
+
+/** The parts of a text that are known at synthesis. */
+export function literalsIn(text: string): string[] {
+  const fragments = Tokenization.reverseString(text);
+  return Array.from({ length: fragments.length }, (_, index) => fragments.get(index)).flatMap(
+    (fragment) => (fragment.type === 'literal' ? [String(fragment.lit)] : []),
+  );
+}
+
+function textOf(value: unknown): string {
+  if (typeof value === 'number') return Tokenization.stringifyNumber(value);
+  if (Array.isArray(value)) return value.join('+');
+  if (typeof value !== 'object') return String(value);
+  const construct = value as Exclude<ZoneName | VpcName, string>;
+  return 'hostedZoneId' in construct ? construct.hostedZoneId : construct.vpcArn;
+}

@@ -1,0 +1,111 @@
+import { Token, type CustomResource } from 'aws-cdk-lib';
+import { Construct } from 'constructs';
+import { RESOURCE_TYPES } from '../../src/cloudformation/contract.js';
+import { carrierOf } from '../../src/engine/entry.js';
+import type { Kind } from '../../src/model/kind.js';
+import { isVerdict } from '../../src/model/status.js';
+import {
+  asMap,
+  DeclarationError,
+  faultIn,
+  keyOf,
+  kindsOf,
+  VOCABULARY,
+  wordingOf,
+  type Keyword,
+} from './declaration.js';
+import type {
+  DeclarationOptions,
+  DnsOptions,
+  LogsOptions,
+  OneOrMore,
+  ParameterOptions,
+  VpcName,
+  WaitingOptions,
+  ZoneName,
+} from './options.js';
+import { addCustomResource } from './provider.js';
+import { forZonesOf } from './teardown.js';
+
+/** One declaration: only its names, or those and its options. */
+type Declared<Name, Options> = OneOrMore<Name> | (Options & { readonly names: OneOrMore<Name> });
+
+export interface LatebindLinkProps extends WaitingOptions {
+  /** Declares as if this resource carried the tag: its ARN, or `<kind>/<name>`. */
+  readonly on?: string;
+  /** Names that point at `on`, or at what `from` or `where` gives. */
+  readonly dns?: Declared<string, DnsOptions>;
+  /** The private zones to associate the VPC in `on` with. */
+  readonly zones?: Declared<ZoneName, DeclarationOptions>;
+  /** The VPCs to associate with the private zone in `on`. To select them, give `names: []`. */
+  readonly vpcs?: Declared<VpcName, DeclarationOptions>;
+  /** A subscription of the log group in `on`. */
+  readonly logs?: LogsOptions;
+  /** SSM parameters that hold a value of `on`, or of what `from` or `where` gives. */
+  readonly parameter?: Declared<string, ParameterOptions>;
+}
+
+/**
+ * Declares links for as long as it exists, for resources that this stack cannot tag. Its deletion
+ * waits until they are withdrawn.
+ *
+ * @example
+ * new LatebindLink(stack, 'Api', { dns: { names: 'api.example.com', where: { app: 'api' } } });
+ */
+export class LatebindLink extends Construct {
+  private readonly resource: CustomResource;
+
+  constructor(scope: Construct, id: string, props: LatebindLinkProps) {
+    super(scope, id);
+    const { on, latebind, timeout, ...declarations } = props;
+    const carriers = this.carriersFor(on);
+    const properties: Record<string, unknown> = {};
+    for (const [keyword, declared] of Object.entries(declarations) as [Keyword, unknown][]) {
+      if (declared === undefined) continue;
+      const { names = [], ...options } = spelledOut(declared);
+      const wording = wordingOf(names, options);
+      const fault = faultIn(keyword, options.slot, wording, 'stack', carriers);
+      if (fault) throw new DeclarationError(this, `${keyword}: ${fault.message}`);
+      properties[keyOf(keyword, options.slot)] = asMap(wording);
+      if (keyword !== 'dns') continue;
+      forZonesOf(this, wording.names, options, (zone) => this.resource.node.addDependency(zone));
+    }
+    if (Object.keys(properties).length === 0) {
+      const message = 'It declares nothing. Add one of: dns, zones, vpcs, logs, parameter.';
+      throw new DeclarationError(this, message);
+    }
+    this.resource = addCustomResource(this, 'Default', props, {
+      resourceType: RESOURCE_TYPES.link,
+      serviceTimeout: timeout,
+      properties: { on, ...properties },
+    });
+  }
+
+  /** The ID of its first link when it was deployed, or empty if none could be formed yet. */
+  get linkId(): string {
+    return this.resource.getAttString('Id');
+  }
+
+  /** Its state when it was deployed: `Ready` only if all its links were. */
+  get state(): string {
+    return this.resource.getAttString('State');
+  }
+
+  /** The message that goes with `state`. */
+  get message(): string {
+    return this.resource.getAttString('Message');
+  }
+
+  private carriersFor(on: string | undefined): readonly (Kind | undefined)[] {
+    if (on === undefined) return [undefined];
+    const selection = Token.isUnresolved(on) ? undefined : carrierOf({ on }, VOCABULARY);
+    if (isVerdict(selection)) throw new DeclarationError(this, `on: ${selection.message}`);
+    return kindsOf(selection);
+  }
+}
+
+function spelledOut(declared: unknown): DnsOptions & { names?: OneOrMore<ZoneName | VpcName> } {
+  const isNames =
+    typeof declared === 'string' || Array.isArray(declared) || Construct.isConstruct(declared);
+  return isNames ? { names: declared as OneOrMore<ZoneName> } : (declared as DnsOptions);
+}

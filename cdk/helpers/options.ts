@@ -1,0 +1,127 @@
+import type { Duration } from 'aws-cdk-lib';
+import type { IVpc } from 'aws-cdk-lib/aws-ec2';
+import type { IHostedZone } from 'aws-cdk-lib/aws-route53';
+import type { Attribute } from '../../src/model/resource.js';
+import type { Latebind } from '../latebind.js';
+
+export type { Attribute };
+
+export type OneOrMore<Item> = Item | readonly Item[];
+
+/** A private zone: its domain, its ID or its construct. */
+export type ZoneName = string | IHostedZone;
+
+/** A VPC: `vpc-0abc:eu-central-1`, its ARN or its construct. */
+export type VpcName = string | IVpc;
+
+/** Which deployment of latebind serves a stack's custom resources. */
+export interface ProviderOptions {
+  /**
+   * The construct, or the name of the main stack, whose export is then imported.
+   * @default - the `Latebind` that is already in this stack, or else the main stack `Latebind`
+   */
+  readonly latebind?: Latebind | string;
+}
+
+export interface WaitingOptions extends ProviderOptions {
+  /**
+   * How long CloudFormation waits, at most an hour. latebind answers shortly before.
+   * @default - one hour
+   */
+  readonly timeout?: Duration;
+}
+
+/** Finds a resource by its tags or labels. */
+export interface Selector {
+  /** The tags or labels that it carries. All must match. */
+  readonly where?: Readonly<Record<string, string>>;
+  /**
+   * The kinds to search, such as `firehose-stream`.
+   * @default - every kind that fits
+   */
+  readonly kind?: OneOrMore<string>;
+  /** @default - the declarer's */
+  readonly account?: string;
+  /** The Google project to search. */
+  readonly project?: string;
+  /** @default - the declarer's */
+  readonly region?: string;
+  /** The Google network of a GKE Service or Ingress. */
+  readonly network?: string;
+}
+
+/** What every declaration takes. Any text or number may be a token. */
+export interface DeclarationOptions extends Selector {
+  /**
+   * The source: an ARN, a Google name, or `<kind>/<name>`. It need not exist yet.
+   * @default - what `where` selects, or else the tagged resource
+   */
+  readonly from?: string;
+  /** Lower-case letters and digits that tell several declarations of one type apart. */
+  readonly slot?: string;
+  /**
+   * `observe` compares and reports; `pause` leaves the link alone. Neither writes.
+   * @default 'write'
+   */
+  readonly mode?: 'write' | 'observe' | 'pause';
+  /**
+   * Leaves the link in place when the claim ends.
+   * @default false
+   */
+  readonly retain?: boolean;
+  /**
+   * Among claims from one account, the highest ready one holds the link.
+   * @default 0
+   */
+  readonly priority?: number;
+}
+
+export interface DnsOptions extends DeclarationOptions {
+  /** @default - the kind's own, usually `endpoint` */
+  readonly use?: Attribute;
+  /**
+   * In seconds.
+   * @default 60
+   */
+  readonly ttl?: number;
+  /**
+   * Chooses among zones that fit: `private`, `public`, `both`, a zone's ID or its construct.
+   * @default - the one that the config gives for the name
+   */
+  readonly zone?: 'private' | 'public' | 'both' | (string & {}) | IHostedZone;
+  /** @default - an alias where Route 53 has one, else CNAME for a host, A and AAAA for addresses */
+  readonly type?: 'A' | 'AAAA' | 'CNAME' | 'alias';
+  /**
+   * Claims each name with `*.` before it.
+   * @default false
+   */
+  readonly wildcard?: boolean;
+  /**
+   * Shares the name with the other pooled claimants, in one set of addresses.
+   * @default false
+   */
+  readonly pool?: boolean;
+}
+
+export interface LogsOptions extends DeclarationOptions {
+  /**
+   * The name of one of the config's `logs.patterns`.
+   * @default - every event
+   */
+  readonly pattern?: string;
+  /**
+   * The filter's name.
+   * @default - `latebind`, or `latebind-<slot>`
+   */
+  readonly name?: string;
+}
+
+export interface ParameterOptions extends DeclarationOptions {
+  /** @default - the kind's own, usually `endpoint` */
+  readonly use?: Attribute;
+  /**
+   * The value as a template, such as `redis://@endpoint@:@port@`.
+   * @default - the attribute alone
+   */
+  readonly format?: string;
+}

@@ -1,0 +1,35 @@
+import { CustomResource, Fn, Stack, type CustomResourceProps } from 'aws-cdk-lib';
+import type { Construct } from 'constructs';
+import { serviceTokenExport } from '../../src/cloudformation/contract.js';
+import { Latebind } from '../latebind.js';
+import { MAIN_STACK } from '../settings.js';
+import type { ProviderOptions } from './options.js';
+
+/** A custom resource that latebind serves. */
+export function addCustomResource(
+  scope: Construct,
+  id: string,
+  // A stack cannot import its own export.
+  { latebind = latebindBeside(scope) ?? MAIN_STACK }: ProviderOptions,
+  props: Omit<CustomResourceProps, 'serviceToken'>,
+): CustomResource {
+  const imported = typeof latebind === 'string';
+  const resource = new CustomResource(scope, id, {
+    ...props,
+    serviceToken: imported ? Fn.importValue(serviceTokenExport(latebind)) : latebind.serviceToken,
+  });
+  // All of it: a deletion needs the queues and the other functions too.
+  if (!imported) resource.node.addDependency(latebind);
+  return resource;
+}
+
+/** Every construct that is deployed together with this one, nested stacks included. */
+export function deployedWith(scope: Construct): Construct[] {
+  let stack = Stack.of(scope);
+  while (stack.nestedStackParent) stack = stack.nestedStackParent;
+  return stack.node.findAll();
+}
+
+function latebindBeside(scope: Construct): Latebind | undefined {
+  return deployedWith(scope).find((one) => one instanceof Latebind);
+}

@@ -1,0 +1,123 @@
+import { Token, type CustomResource } from 'aws-cdk-lib';
+import { Construct } from 'constructs';
+import { pascalCase, RESOURCE_TYPES } from '../../src/cloudformation/contract.js';
+import { interpretReference } from '../../src/engine/interpret.js';
+import type { Kind } from '../../src/model/kind.js';
+import { isVerdict } from '../../src/model/status.js';
+import {
+  asText,
+  DeclarationError,
+  kindsOf,
+  VOCABULARY,
+  withoutTokens,
+  wordingOf,
+} from './declaration.js';
+import type { Attribute, Selector, WaitingOptions } from './options.js';
+import { addCustomResource } from './provider.js';
+
+export interface LatebindReferenceProps extends WaitingOptions {
+  /** An ARN, a Google name, `<kind>/<name>`, or a selector. */
+  readonly reference: string | Selector;
+  /** Change this to have the attributes read again. Otherwise they stay as they were first read. */
+  readonly revision?: string;
+}
+
+/**
+ * Waits for a resource that anyone may make, and gives its attributes.
+ *
+ * @example
+ * new LatebindReference(stack, 'Cache', { reference: { where: { app: 'shop' } } }).endpoint;
+ */
+export class LatebindReference extends Construct {
+  private readonly resource: CustomResource;
+  private readonly kinds: readonly Kind[];
+
+  constructor(scope: Construct, id: string, props: LatebindReferenceProps) {
+    super(scope, id);
+    const { reference, revision, timeout } = props;
+    const [text, known] = this.textsOf(reference);
+    const selection = known === undefined ? undefined : interpretReference(known, VOCABULARY);
+    if (isVerdict(selection)) throw new DeclarationError(this, selection.message);
+    this.kinds = kindsOf(selection);
+    this.resource = addCustomResource(this, 'Default', props, {
+      resourceType: RESOURCE_TYPES.reference,
+      serviceTimeout: timeout,
+      properties: { Reference: text, Revision: revision },
+    });
+  }
+
+  /** Throws if no kind that the reference may mean has this attribute. */
+  attribute(name: Attribute): string {
+    if (this.kinds.some(({ attributes }) => attributes.includes(name))) {
+      return this.resource.getAttString(pascalCase(name));
+    }
+    const offered = new Set(this.kinds.flatMap(({ attributes }) => attributes));
+    throw new DeclarationError(this, `It has no ${name}. Use one of: ${[...offered].join(', ')}.`);
+  }
+
+  /** The kind of the resource that was found. */
+  get kind(): string {
+    return this.resource.getAttString('Kind');
+  }
+
+  get id(): string {
+    return this.attribute('id');
+  }
+
+  get name(): string {
+    return this.attribute('name');
+  }
+
+  get arn(): string {
+    return this.attribute('arn');
+  }
+
+  get selfLink(): string {
+    return this.attribute('self-link');
+  }
+
+  get project(): string {
+    return this.attribute('project');
+  }
+
+  get location(): string {
+    return this.attribute('location');
+  }
+
+  get email(): string {
+    return this.attribute('email');
+  }
+
+  get endpoint(): string {
+    return this.attribute('endpoint');
+  }
+
+  get reader(): string {
+    return this.attribute('reader');
+  }
+
+  get port(): number {
+    return Token.asNumber(Token.asAny(this.attribute('port')));
+  }
+
+  get privateIp(): string {
+    return this.attribute('private-ip');
+  }
+
+  get publicIp(): string {
+    return this.attribute('public-ip');
+  }
+
+  get ipv6(): string {
+    return this.attribute('ipv6');
+  }
+
+  /** The property's text, and as much of it as can be checked now. */
+  private textsOf(reference: string | Selector): [string, string | undefined] {
+    if (typeof reference === 'string') {
+      return [reference, Token.isUnresolved(reference) ? undefined : reference];
+    }
+    const wording = wordingOf([], reference);
+    return [asText(this, wording), asText(this, withoutTokens(wording))];
+  }
+}

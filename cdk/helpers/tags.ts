@@ -1,0 +1,170 @@
+import { Annotations, CfnResource, TagManager } from 'aws-cdk-lib';
+import type { CfnHostedZone } from 'aws-cdk-lib/aws-route53';
+import type { IConstruct } from 'constructs';
+import type { AwsKind } from '../../src/aws/kind.js';
+import { VPC_KIND } from '../../src/links/association/target.js';
+import { quote } from '../../src/model/suggest.js';
+import { awsKinds } from '../../src/registry.js';
+import {
+  asText,
+  DeclarationError,
+  faultIn,
+  keyOf,
+  literalsIn,
+  wordingOf,
+  type Keyword,
+  type Wording,
+} from './declaration.js';
+import type {
+  DeclarationOptions,
+  DnsOptions,
+  LogsOptions,
+  OneOrMore,
+  ParameterOptions,
+  ProviderOptions,
+  VpcName,
+  ZoneName,
+} from './options.js';
+import { forZonesOf, guardOf } from './teardown.js';
+
+export interface LatebindTagsProps extends ProviderOptions {
+  /**
+   * What `dns` adds for a hosted zone in the same stack, so that it is empty when it is deleted.
+   * `guard` is a custom resource that waits for the records to go, and needs latebind in this
+   * account and region. `depends-on` only has the resource deleted first.
+   * @default 'guard'
+   */
+  readonly teardown?: 'guard' | 'depends-on' | 'none';
+}
+
+const MAX_VALUE_LENGTH = 256;
+/** Above that of `Tags.of(…)` and of a resource's own props. */
+const TAG_PRIORITY = 300;
+
+/**
+ * Declares links by tagging one resource. Unlike `Tags.of`, it leaves the construct's children
+ * alone, which would compete for the same name. A faulty declaration throws at once.
+ *
+ * @example
+ * LatebindTags.of(database).dns('db.example.com', { ttl: 30 });
+ */
+export class LatebindTags {
+  private readonly resource: CfnResource;
+  private readonly kind: AwsKind;
+  private readonly tags: TagManager;
+
+  /** Takes an L1 resource, or a construct whose default child is one. */
+  static of(construct: IConstruct, props: LatebindTagsProps = {}): LatebindTags {
+    return new LatebindTags(construct, props);
+  }
+
+  private constructor(
+    construct: IConstruct,
+    private readonly props: LatebindTagsProps,
+  ) {
+    let own: IConstruct | undefined = construct;
+    while (own && !CfnResource.isCfnResource(own)) own = own.node.defaultChild;
+    if (!own) {
+      const message =
+        'This construct has no resource of its own to tag. Pass the one resource that is meant; for an imported one, use a LatebindLink with `on`.';
+      throw new DeclarationError(construct, message);
+    }
+    const type = own.cfnResourceType;
+    const kind = awsKinds.find(({ cloudFormation }) => cloudFormation.includes(type));
+    if (!kind) {
+      const message = `latebind does not read ${type}, so a tag would do nothing here.`;
+      throw new DeclarationError(construct, message);
+    }
+    const tags = TagManager.of(own);
+    if (!tags) {
+      const message = `The CDK cannot tag this ${type}. Use its Cfn class, or a LatebindLink with \`on\`.`;
+      throw new DeclarationError(construct, message);
+    }
+    [this.resource, this.kind, this.tags] = [own, kind, tags];
+  }
+
+  /** Names that point at this resource. */
+  dns(names: OneOrMore<string>, options: DnsOptions = {}): this {
+    const wording = this.declare('dns', names, options);
+    if (this.props.teardown !== 'none') {
+      forZonesOf(this.resource, wording.names, options, (zone) => this.deleteBefore(zone));
+    }
+    return this;
+  }
+
+  /** On a VPC: the private zones to associate it with. */
+  zones(zones: OneOrMore<ZoneName>, options: DeclarationOptions = {}): this {
+    this.declare('zones', zones, options);
+    return this;
+  }
+
+  /** On a private zone: the VPCs to associate with it. To select them, pass `[]` and `where`. */
+  vpcs(vpcs: OneOrMore<VpcName>, options: DeclarationOptions = {}): this {
+    this.declare('vpcs', vpcs, options);
+    return this;
+  }
+
+  /** On a log group: a subscription to the destination that `from` or `where` gives. */
+  logs(options: LogsOptions): this {
+    this.declare('logs', [], options);
+    return this;
+  }
+
+  /** SSM parameters that hold a value of this resource. */
+  parameter(names: OneOrMore<string>, options: ParameterOptions = {}): this {
+    this.declare('parameter', names, options);
+    return this;
+  }
+
+  private declare(
+    keyword: Keyword,
+    names: OneOrMore<ZoneName | VpcName>,
+    options: DeclarationOptions,
+  ): Wording {
+    const { resource, kind } = this;
+    const wording = wordingOf(names, options);
+    const spelled = `latebind:${keyOf(keyword, options.slot)}`;
+    const key = this.refusedIn(':').length > 0 ? spelled.replaceAll(':', '-') : spelled;
+    const value = asText(resource, wording);
+    const fault =
+      faultIn(keyword, options.slot, wording, 'tag', [kind])?.message ??
+      this.whyNotStored(key, literalsIn(value).join(''));
+    if (fault) throw new DeclarationError(resource, `${key}: ${fault}`);
+    this.tags.setTag(key, value, TAG_PRIORITY);
+    return wording;
+  }
+
+  private whyNotStored(key: string, text: string): string | undefined {
+    if (Object.hasOwn(this.tags.tagValues(), key)) {
+      return 'This resource has that tag already. Give one of the two a `slot`.';
+    }
+    const elsewhere = 'Declare it with a LatebindLink instead.';
+    const refused = this.refusedIn(text);
+    if (refused.length > 0) {
+      const remedy =
+        refused.join('') === '*' ? 'Write `wildcard: true` instead of "*.".' : elsewhere;
+      const characters = refused.map(quote).join(' and ');
+      return `${this.resource.cfnResourceType} refuses ${characters} in a tag. ${remedy}`;
+    }
+    const { length } = Array.from(text);
+    if (length <= MAX_VALUE_LENGTH) return undefined;
+    return `The value has ${length} characters, and a tag holds ${MAX_VALUE_LENGTH}. ${elsewhere}`;
+  }
+
+  private refusedIn(text: string): string[] {
+    const { refusedInTags } = this.kind;
+    return [...new Set((refusedInTags && text.match(refusedInTags)) ?? [])];
+  }
+
+  private deleteBefore(zone: CfnHostedZone): void {
+    const { resource, kind, props } = this;
+    if (zone === resource || (kind.name === VPC_KIND && zone.vpcs !== undefined)) {
+      const message = `This resource cannot be deleted before ${zone.node.path}, so its record would keep that zone from being deleted. Declare the name with a LatebindLink, or set \`teardown: 'none'\`.`;
+      Annotations.of(resource).addError(message);
+    } else if (props.teardown === 'depends-on') {
+      resource.addResourceDependency(zone);
+    } else {
+      resource.node.addDependency(guardOf(zone, props));
+    }
+  }
+}

@@ -1,0 +1,48 @@
+import { CfnOutput } from 'aws-cdk-lib';
+import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
+import { RecursiveLoop, type Code } from 'aws-cdk-lib/aws-lambda';
+import { SqsEventSource } from 'aws-cdk-lib/aws-lambda-event-sources';
+import type { IQueue } from 'aws-cdk-lib/aws-sqs';
+import type { Construct } from 'constructs';
+import { VARIABLES } from '../functions/environment.js';
+import { serviceTokenExport, STACK_WORKER } from '../src/cloudformation/contract.js';
+import type { Home } from '../src/model/config.js';
+import { BundledFunction } from './bundled-function.js';
+import { WorkQueue } from './work-queue.js';
+
+/**
+ * The function behind the custom resources, its queue, and the export that stacks import. It has
+ * no resource policy, so only principals of its own account can call it.
+ */
+export class StackProvider extends BundledFunction {
+  readonly deadLetters: IQueue;
+
+  constructor(scope: Construct, id: string, home: Home, code: Code) {
+    const { timeoutSeconds, memoryMiB, batchSize, maxConcurrency } = STACK_WORKER;
+    super(scope, id, {
+      name: 'stack',
+      description: "Serves latebind's CloudFormation custom resources",
+      home,
+      code,
+      timeoutSeconds,
+      memoryMiB,
+      // Waiting is a chain of delayed messages, which Lambda would cut at 16. Each has a deadline.
+      recursiveLoop: RecursiveLoop.ALLOW,
+    });
+    const { queue, deadLetters } = new WorkQueue(this, 'Requests', STACK_WORKER);
+    this.deadLetters = deadLetters;
+    this.function.addEnvironment(VARIABLES.stacks, queue.queueUrl);
+    this.function.addToRolePolicy(
+      new PolicyStatement({ actions: ['sqs:SendMessage'], resources: [queue.queueArn] }),
+    );
+    this.function.addEventSource(
+      new SqsEventSource(queue, { batchSize, maxConcurrency, reportBatchItemFailures: true }),
+    );
+    new CfnOutput(this, 'ServiceToken', {
+      key: 'ServiceToken',
+      description: "The ServiceToken of latebind's custom resources.",
+      value: this.function.functionArn,
+      exportName: serviceTokenExport(home.stack),
+    });
+  }
+}
