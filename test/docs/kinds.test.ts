@@ -1,0 +1,92 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { expect, test } from '@jest/globals';
+import { format } from 'prettier';
+import { resolveNow } from '../../src/engine/resolve.js';
+import type { Kind } from '../../src/model/kind.js';
+import type { Resource } from '../../src/model/resource.js';
+import { awsKinds, catalog, gcpKinds } from '../../src/registry.js';
+import { createSources } from '../../src/runtime.js';
+import { GCP } from '../gcp/fixtures.js';
+import { Scene } from '../support/scene.js';
+
+const PAGE = 'docs/kinds.md';
+const code = (text: string) => `\`${text}\``;
+
+function table(title: string, kinds: readonly Kind[]) {
+  const forms = catalog.linkTypes.flatMap((type) => type.forms);
+  const rows = kinds.map((kind) => [
+    code(kind.name),
+    kind.attributes
+      .map((one) => (one === kind.defaultAttribute ? `**${code(one)}**` : code(one)))
+      .join(', '),
+    forms
+      .filter((form) => form.accepts(kind))
+      .map(({ keyword }) => code(keyword))
+      .join(', '),
+    kind.examples.map(code).join('<br>'),
+  ]);
+  const lines = [
+    ['Kind', 'Attributes', 'A source for', 'References'],
+    Array(4).fill('---'),
+    ...rows,
+  ];
+  return `## ${title}\n\n${lines.map((cells) => `| ${cells.join(' | ')} |`).join('\n')}\n`;
+}
+
+test('the page lists the kinds as the registry has them', async () => {
+  const page = await readFile(PAGE, 'utf8');
+  const introduction = page.slice(0, page.indexOf('-->') + 3);
+  const text = [introduction, table('AWS', awsKinds), table('Google Cloud', gcpKinds)].join('\n\n');
+  const expected = await format(text, { parser: 'markdown' });
+  if (process.env.UPDATE_DOCS) await writeFile(PAGE, expected);
+  else expect(page).toBe(expected);
+});
+
+// test/gcp/kinds.test.ts also resolves each of Google's examples to a resource.
+test('every example is a reference that a deployment accepts', async () => {
+  const examples = catalog.kinds.flatMap((kind) => kind.examples);
+  const links = examples.map((example, index) => [
+    index,
+    { parameter: { name: `/app/${index}`, from: example } },
+  ]);
+  const scene = await Scene.start({
+    parameters: ['/app/'],
+    accounts: ['222222222222'],
+    zones: [{ domain: 'example.com' }, { domain: 'example.org', project: 'acme' }],
+    gcp: GCP,
+    links: Object.fromEntries(links),
+  });
+  const rows = await scene.status();
+  expect(rows).toHaveLength(examples.length);
+  expect(rows.filter(({ reason }) => reason !== 'SourceNotFound')).toEqual([]);
+});
+
+test.each(awsKinds.map((kind) => [kind.name, kind] as const))(
+  'a %s resolves by an ARN of the documented form and by its name, to documented attributes',
+  async (name, kind) => {
+    const scene = Scene.undeployed();
+    const { arn } = scene.aws.resources.create(name, {
+      name: kind.global ? 'example.com' : 'orders',
+    });
+    await scene.runUntilIdle();
+    const reader = {
+      catalog,
+      settings: scene.settings,
+      sources: createSources({ aws: scene.access() }),
+    };
+    const resolve = (text: string) => scene.complete(resolveNow(reader, text)) as Promise<Resource>;
+
+    const resource = await resolve(arn);
+    expect(resource).toMatchObject({ ref: { kind: name } });
+    const offered = Object.entries(resource.attributes).filter(([, value]) => value !== undefined);
+    expect(kind.attributes).toEqual(
+      expect.arrayContaining(offered.map(([attribute]) => attribute)),
+    );
+    expect(await resolve(`${name}/${resource.attributes.name ?? resource.attributes.id}`)).toEqual(
+      resource,
+    );
+    const shape = (text: string) =>
+      /^arn:aws:([^:]+):[^:]*:[^:]*:(\W?[a-z-]+)/i.exec(text)?.slice(1);
+    expect(kind.examples.map(shape)).toContainEqual(shape(arn));
+  },
+);
