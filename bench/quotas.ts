@@ -1,0 +1,111 @@
+import { figure, type Row } from './row.js';
+import { groupBy, peak, sum, type Spending } from './statistics.js';
+import type { MeteredCall } from './testbed.js';
+
+interface Quota {
+  readonly name: string;
+  readonly limit: number;
+  readonly windowSeconds: number;
+  readonly unit: 'requests' | 'units';
+  /** Where the limit comes from. */
+  readonly basis: string;
+  covers(call: MeteredCall): boolean;
+  /** Tells apart the calls that draw on separate buckets. */
+  bucketOf?(call: MeteredCall): string;
+}
+
+const perSecond = { windowSeconds: 1, unit: 'requests', basis: 'published' } as const;
+
+/** The first that covers a call counts it. */
+const QUOTAS: readonly Quota[] = [
+  {
+    name: 'Route 53, over all functions, with retries',
+    limit: 50,
+    windowSeconds: 10,
+    unit: 'requests',
+    basis: "half the account's rate",
+    covers: ({ service }) => service === 'route53',
+  },
+  {
+    ...perSecond,
+    name: 'EC2, each operation',
+    limit: 20,
+    covers: ({ service }) => service === 'ec2',
+    bucketOf: ({ operation }) => operation,
+  },
+  {
+    ...perSecond,
+    name: 'DynamoDB writes',
+    limit: 4000,
+    unit: 'units',
+    basis: 'a new on-demand table',
+    covers: ({ service, writes }) => service === 'dynamodb' && writes,
+  },
+  {
+    ...perSecond,
+    name: 'DynamoDB reads',
+    limit: 12_000,
+    unit: 'units',
+    basis: 'a new on-demand table',
+    covers: ({ service }) => service === 'dynamodb',
+  },
+  {
+    ...perSecond,
+    name: 'SQS sends, each queue',
+    limit: 300,
+    basis: 'published for FIFO queues',
+    covers: ({ service }) => service === 'sqs',
+    bucketOf: ({ part = '' }) => part,
+  },
+  {
+    ...perSecond,
+    name: 'EventBridge',
+    limit: 400,
+    basis: 'the lowest of any region',
+    covers: ({ service }) => service === 'events',
+  },
+  {
+    ...perSecond,
+    name: 'RDS and the other services, each',
+    limit: 40,
+    basis: 'assumed',
+    covers: () => true,
+    bucketOf: ({ service }) => service,
+  },
+];
+
+/** The peak of each quota over all the testbeds of a run. */
+export function quotaRows(histories: readonly (readonly MeteredCall[])[]): Row[] {
+  const sorted = histories.map((calls) =>
+    groupBy(calls, (call) => QUOTAS.find((quota) => quota.covers(call))?.name ?? ''),
+  );
+  return QUOTAS.flatMap((quota) => {
+    const { name, limit, windowSeconds, unit, basis } = quota;
+    const buckets = sorted.flatMap((byQuota) => [
+      ...groupBy(byQuota.get(name) ?? [], (call) => quota.bucketOf?.(call) ?? '').values(),
+    ]);
+    if (buckets.length === 0) return [];
+    const peaks = buckets.map((calls) =>
+      peak(
+        calls.flatMap((call) => spendingsOf(call, call[unit])),
+        windowSeconds * 1000,
+      ),
+    );
+    const most = Math.round(Math.max(...peaks));
+    const total = sum(buckets.flat().map((call) => call[unit]));
+    return {
+      work: `Peak rate: ${name}`,
+      target: `≤ ${figure(limit)} ${unit} in any ${windowSeconds} s (${basis})`,
+      measured: `${figure(most)}, of ${figure(total)} in all`,
+      holds: most <= limit,
+    };
+  });
+}
+
+/** A call's requests are spread evenly over the time that it took. */
+function spendingsOf({ at, repliedAt, requests }: MeteredCall, amount: number): Spending[] {
+  return Array.from({ length: requests }, (_, index) => ({
+    at: at + ((repliedAt - at) * index) / requests,
+    amount: amount / requests,
+  }));
+}

@@ -1,0 +1,95 @@
+// Usage: replay.js FUNCTION TAPE. Runs one function's process again, alone, with the answers that
+// it got in the sandbox, and prints what that took.
+import { createReadStream } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { setImmediate } from 'node:timers/promises';
+import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { EventBridgeClient } from '@aws-sdk/client-eventbridge';
+import { createSqsClient } from '../src/aws/sqs-queue.js';
+import { rdsSdk } from '../src/aws/kinds/rds-family.js';
+import { route53Sdk } from '../src/aws/writers/route53/sdk.js';
+import { librariesLoading } from '../src/engine/lazy.js';
+import type { Queue } from '../src/engine/ports.js';
+import { createHandlers, type BatchResult } from '../src/runtime.js';
+import { Process } from '../src/sandbox/process.js';
+import { Sandbox } from '../src/sandbox/sandbox.js';
+import { wiredBus, wiredQueue, wiredTable } from '../src/sandbox/wired-ports.js';
+import type { WorkerName } from '../src/topology.js';
+import { callKey, fixJitter, fromLine, type Entry } from './tape.js';
+import { configFor, ZONES } from './testbed.js';
+
+export interface Footprint {
+  /** After its libraries were loaded. */
+  readonly cpuMs: number;
+  readonly peakMiB: number;
+}
+
+const [name, file] = process.argv.slice(2) as [WorkerName, string];
+
+// It stays empty, and supplies only the clock and the ports.
+const sandbox = new Sandbox(configFor(ZONES));
+const { world, stack, settings } = sandbox;
+fixJitter();
+
+const waiting = new Map<string, ((entry: Entry) => void)[]>();
+sandbox.wire.call = async <Result>(_caller: unknown, request: Parameters<typeof callKey>[0]) => {
+  const key = callKey(request);
+  const entry = await new Promise<Entry>((resolve) =>
+    waiting.set(key, [...(waiting.get(key) ?? []), resolve]),
+  );
+  if ('error' in entry) throw Object.assign(new Error(), entry.error);
+  return ('result' in entry ? entry.result : undefined) as Result;
+};
+
+const caller = new Process(name);
+const queue = (which: keyof typeof stack.queues): Queue =>
+  wiredQueue(world, caller, which, stack.queues[which]);
+const format = (message: string, fields?: object): void => void JSON.stringify([message, fields]);
+const handle = createHandlers({
+  settings,
+  clock: world.clock,
+  table: wiredTable(world, caller, stack.table),
+  queues: { hints: queue('hints'), scopes: queue('scopes'), sweeps: queue('sweeps') },
+  bus: { publish: (changes) => wiredBus(world, caller, []).publish(changes) },
+  log: { info: format, warn: format, error: format },
+  metrics: { record: () => undefined },
+  aws: sandbox.access(name),
+})[name];
+
+// A deployed function holds these three as well.
+const clients = [new DynamoDBClient(), createSqsClient(), new EventBridgeClient()];
+await Promise.all([rdsSdk(), route53Sdk()]);
+const loaded = process.cpuUsage();
+
+let invocation: Promise<BatchResult> | undefined;
+for await (const line of createInterface({ input: createReadStream(file) })) {
+  const entry = fromLine(line);
+  if (entry.at > Date.now()) await sandbox.runFor(entry.at - Date.now());
+  if ('batch' in entry) {
+    await invocation;
+    invocation = handle(entry.batch);
+  } else {
+    await answer(entry);
+  }
+}
+await invocation;
+
+const { user, system } = process.cpuUsage(loaded);
+const peakMiB = process.resourceUsage().maxRSS / 1024;
+console.log(JSON.stringify({ cpuMs: (user + system) / 1000, peakMiB } satisfies Footprint));
+for (const client of clients) client.destroy();
+
+async function answer(entry: Entry & { readonly call: string }): Promise<void> {
+  while (!waiting.has(entry.call)) {
+    await setImmediate();
+    const loading = librariesLoading();
+    if (!waiting.has(entry.call) && loading.length === 0) {
+      throw new Error(`The replay of ${name} left its tape: it did not call ${entry.call}.`);
+    }
+    await Promise.all(loading);
+  }
+  const [resolve, ...later] = waiting.get(entry.call) ?? [];
+  if (later.length > 0) waiting.set(entry.call, later);
+  else waiting.delete(entry.call);
+  resolve?.(entry);
+}

@@ -1,0 +1,111 @@
+import { execFile } from 'node:child_process';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { WORKERS, type WorkerName } from '../../src/topology.js';
+import { record, type Tape } from '../recorder.js';
+import type { Footprint } from '../replay.js';
+import { figure, seconds, type Row } from '../row.js';
+import type { Run } from '../run.js';
+import { sum } from '../statistics.js';
+import { ZONES } from '../testbed.js';
+import { BACKLOG } from './backlog.js';
+
+const REPLAY = fileURLToPath(new URL('replay.js', import.meta.url));
+const FUNCTIONS = Object.keys(WORKERS) as WorkerName[];
+
+interface Cost {
+  readonly route53Calls: number;
+  readonly elapsedMs: number;
+  /** Of each function's longest invocation, as a share of its time-out. */
+  readonly longest: number[];
+  readonly processes: (Footprint & Tape)[];
+}
+
+export async function scale(run: Run): Promise<Row[]> {
+  const small = await costOf(run, BACKLOG / 10, false);
+  const large = await costOf(run, BACKLOG, false);
+  const swept = await costOf(run, BACKLOG, true);
+  const cpuOf = ({ processes }: Cost): number => sum(processes.map(({ cpuMs }) => cpuMs));
+  const ratio = cpuOf(large) / cpuOf(small);
+  return [
+    {
+      work: '10,000 from events, end to end',
+      target: '',
+      measured: `${large.route53Calls} Route 53 calls, ${seconds(large.elapsedMs)}`,
+    },
+    {
+      work: 'The same: CPU of the functions',
+      target: '≤ 11 × that of 1,000',
+      measured: `${figure(ratio, 1)} × (${seconds(cpuOf(large))} and ${seconds(cpuOf(small))})`,
+      holds: ratio <= 11,
+    },
+    ...limits('The same', large),
+    ...limits('A sweep over those 10,000', swept),
+  ];
+}
+
+function limits(work: string, { processes, longest }: Cost): Row[] {
+  const peaks = FUNCTIONS.map((name) =>
+    Math.max(0, ...processes.filter((one) => one.function === name).map(({ peakMiB }) => peakMiB)),
+  );
+  const list = (values: number[], unit: string): string =>
+    FUNCTIONS.flatMap((name, index) => {
+      const value = values[index];
+      return value ? `${name} ${figure(value)}${unit}` : [];
+    }).join(', ');
+  return [
+    {
+      work: `${work}: peak memory`,
+      target: '≤ 256 MiB in any function',
+      measured: list(peaks, ' MiB'),
+      holds: Math.max(...peaks) <= 256,
+    },
+    {
+      work: `${work}: longest invocation`,
+      target: '≤ 50% of its time-out',
+      measured: list(longest, '%'),
+      holds: Math.max(...longest) <= 50,
+    },
+  ];
+}
+
+/** Tapes the work in the sandbox, and then replays each function's process alone. */
+async function costOf(run: Run, count: number, sweeping: boolean): Promise<Cost> {
+  const folder = await mkdtemp(join(tmpdir(), 'latebind-bench-'));
+  try {
+    const { tapes, ...cost } = await run.onTestbed(async (testbed) => {
+      await testbed.queueDatabases(count);
+      if (sweeping) {
+        await testbed.converge();
+        testbed.deploy({ announced: false }).reset();
+        testbed.stack.orderSweep();
+      }
+      const stop = record(testbed, folder);
+      await testbed.converge();
+      const { stack, startedAt, route53Calls, elapsedMs } = testbed;
+      const longest = FUNCTIONS.map((name) => {
+        const own = stack.invocations.filter(
+          (one) => one.function === name && one.startedAt >= startedAt,
+        );
+        const ms = Math.max(0, ...own.map((one) => (one.endedAt ?? Infinity) - one.startedAt));
+        return (100 * ms) / (WORKERS[name].timeoutSeconds * 1000);
+      });
+      return { tapes: stop(), route53Calls: route53Calls.length, elapsedMs, longest };
+    }, ZONES);
+    const processes = [];
+    for (const tape of tapes) processes.push({ ...tape, ...(await replay(tape)) });
+    return { ...cost, processes };
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+async function replay(tape: Tape): Promise<Footprint> {
+  const heapLimit = `--max-old-space-size=${WORKERS[tape.function as WorkerName].memoryMiB}`;
+  const args = [heapLimit, REPLAY, tape.function, tape.file];
+  const { stdout } = await promisify(execFile)(process.execPath, args);
+  return JSON.parse(stdout) as Footprint;
+}
