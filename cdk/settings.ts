@@ -15,12 +15,12 @@ type Difference<Props, Input> = KeysBeyond<Props, Input> | KeysBeyond<Input, Pro
 type None<Keys extends never> = Keys;
 
 /** The props are written out for their documentation. This compiles only if they match the schema. */
-export type PropsMatchSchema = None<
-  | Difference<LatebindProps, ConfigInput>
-  | Difference<ZoneProps, NonNullable<ConfigInput['zones']>[number]>
-  | Difference<LogsProps, ConfigInput['logs']>
-  | Difference<GcpProps, ConfigInput['gcp']>
->;
+export type PropsMatchSchema = [
+  None<Difference<LatebindProps, ConfigInput>>,
+  None<Difference<ZoneProps, NonNullable<ConfigInput['zones']>[number]>>,
+  None<Difference<LogsProps, ConfigInput['logs']>>,
+  None<Difference<GcpProps, ConfigInput['gcp']>>,
+];
 
 /** A fault in what the user wrote. Its message is ready to print. */
 export class ConfigError extends Error {
