@@ -1,4 +1,4 @@
-import { Fn, Token, Tokenization } from 'aws-cdk-lib';
+import { Fn, StringConcat, Token, Tokenization } from 'aws-cdk-lib';
 import type { IConstruct } from 'constructs';
 import { UNKNOWN_HOME } from '../../src/config-check.js';
 import { keywordsOf, kindNamed } from '../../src/engine/catalog.js';
@@ -119,12 +119,10 @@ export function kindsOf(selection: Selection | undefined): readonly Kind[] {
   return names?.map((name) => kindNamed(catalog, name)) ?? catalog.kinds;
 }
 
-/** The parts of a text that are known at synthesis. */
-export function literalsIn(text: string): string[] {
-  const fragments = Tokenization.reverseString(text);
-  return Array.from({ length: fragments.length }, (_, index) => fragments.get(index)).flatMap(
-    (fragment) => (fragment.type === 'literal' ? [String(fragment.lit)] : []),
-  );
+/** What is known of a text at synthesis. */
+export function knownPartOf(text: string): string {
+  const emptied = Tokenization.reverseString(text).mapTokens({ mapToken: () => '' });
+  return String(emptied.join(new StringConcat()) ?? '');
 }
 
 function textOf(value: unknown): string {

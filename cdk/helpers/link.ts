@@ -25,7 +25,7 @@ import type {
   ZoneName,
 } from './options.js';
 import { addCustomResource } from './provider.js';
-import { forZonesOf } from './teardown.js';
+import { forZonesOf, guardOf } from './teardown.js';
 
 /** One declaration: only its names, or those and its options. */
 type Declared<Name, Options> = OneOrMore<Name> | (Options & { readonly names: OneOrMore<Name> });
@@ -68,7 +68,9 @@ export class LatebindLink extends Construct {
       if (fault) throw new DeclarationError(this, `${keyword}: ${fault.message}`);
       properties[keyOf(keyword, options.slot)] = asMap(wording);
       if (keyword !== 'dns') continue;
-      forZonesOf(this, wording.names, options, (zone) => this.resource.node.addDependency(zone));
+      forZonesOf(this, wording.names, options, (zone) =>
+        this.resource.node.addDependency(zone.cfnOptions.condition ? guardOf(zone, props) : zone),
+      );
     }
     if (Object.keys(properties).length === 0) {
       const message = 'It declares nothing. Add one of: dns, zones, vpcs, logs, parameter.';

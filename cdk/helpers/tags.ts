@@ -10,7 +10,7 @@ import {
   DeclarationError,
   faultIn,
   keyOf,
-  literalsIn,
+  knownPartOf,
   wordingOf,
   type Keyword,
   type Wording,
@@ -128,7 +128,7 @@ export class LatebindTags {
     const value = asText(resource, wording);
     const fault =
       faultIn(keyword, options.slot, wording, 'tag', [kind])?.message ??
-      this.whyNotStored(key, literalsIn(value).join(''));
+      this.whyNotStored(key, knownPartOf(value));
     if (fault) throw new DeclarationError(resource, `${key}: ${fault}`);
     this.tags.setTag(key, value, TAG_PRIORITY);
     return wording;

@@ -1,4 +1,4 @@
-import { AspectPriority, Aspects, Token } from 'aws-cdk-lib';
+import { AspectPriority, Aspects, Fn, Token } from 'aws-cdk-lib';
 import { CfnHostedZone } from 'aws-cdk-lib/aws-route53';
 import { Construct, type IConstruct } from 'constructs';
 import { RESOURCE_TYPES } from '../../src/cloudformation/contract.js';
@@ -29,11 +29,14 @@ export function forZonesOf(
 
 /** The zone's one guard. It is deleted before the zone, and waits for the records that are going. */
 export function guardOf(zone: CfnHostedZone, provider: ProviderOptions): IConstruct {
+  // Nothing may depend on a resource that a condition leaves out, so the guard is always there.
+  const { condition } = zone.cfnOptions;
+  const id = condition ? Fn.conditionIf(condition.logicalId, zone.ref, 'NONE') : zone.ref;
   return (
     zone.node.tryFindChild(GUARD_ID) ??
     addCustomResource(zone, GUARD_ID, provider, {
       resourceType: RESOURCE_TYPES.zoneGuard,
-      properties: { HostedZoneId: zone.ref },
+      properties: { HostedZoneId: id },
     })
   );
 }

@@ -1,0 +1,29 @@
+import { linkEntrySchema, type LinkEntry } from '../model/config.js';
+import { verdict, type Verdict } from '../model/status.js';
+import { quote } from '../model/suggest.js';
+
+type Properties = Readonly<Record<string, unknown>>;
+
+const CLOUDFORMATION_OWN = ['ServiceToken', 'ServiceTimeout'];
+
+/** The property of this name, in any letter case. */
+export function property(properties: Properties, name: string): unknown {
+  return Object.entries(properties).find(([key]) => key.toLowerCase() === name.toLowerCase())?.[1];
+}
+
+/** The `links` entry that a `Custom::LatebindLink`'s properties stand for. */
+export function entryFrom(properties: Properties): { entry: LinkEntry } | Verdict {
+  const own = new Map<string, unknown>();
+  for (const [written, value] of Object.entries(properties)) {
+    if (CLOUDFORMATION_OWN.includes(written)) continue;
+    const key = written.toLowerCase();
+    if (own.has(key)) {
+      return verdict('InvalidKey', `${quote(key)} is there twice, in different cases. Keep one.`);
+    }
+    own.set(key, value);
+  }
+  const parsed = linkEntrySchema.safeParse(Object.fromEntries(own));
+  if (parsed.success) return { entry: parsed.data };
+  const faults = parsed.error.issues.map(({ path, message }) => `${String(path[0])}: ${message}`);
+  return verdict('InvalidOption', faults.join(' '));
+}
