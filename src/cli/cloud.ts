@@ -27,8 +27,6 @@ export interface CloudOptions {
 export interface Cloud {
   /** The caller's account and region, and the stack that they named. */
   readonly home: Home;
-  /** The AWS accounts for which the caller has credentials. */
-  readonly accounts: readonly string[];
   readonly clock: Clock;
   aws(settings: Settings): AwsAccess;
   gcp(settings: Settings): GcpAccess;
@@ -65,7 +63,6 @@ export async function connect(options: CloudOptions): Promise<Cloud> {
 
   return {
     home,
-    accounts: [...credentials.keys()],
     clock,
     aws: (settings) =>
       createAwsAccess({

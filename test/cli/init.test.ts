@@ -4,6 +4,7 @@ import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { readConfigFile } from '../../src/config-file.js';
 import { awsError } from '../../src/sandbox/aws/errors.js';
 import { Sandbox } from '../../src/sandbox/sandbox.js';
+import { operatorCloud } from './operating/operator.js';
 import { folderWith, runCommand } from './run-command.js';
 
 let sandbox: Sandbox;
@@ -11,7 +12,7 @@ beforeEach(() => void (sandbox = new Sandbox()));
 afterEach(() => sandbox.dispose());
 
 async function init(folder: string) {
-  const cloud = { home: sandbox.settings.home, aws: () => sandbox.access('sweep') };
+  const cloud = operatorCloud(sandbox);
   const running = runCommand(['init', folder], { connect: async () => cloud });
   // Files and imports take real time, during which the virtual clock must keep going.
   let settled = false;

@@ -1,0 +1,34 @@
+import { setBrake } from '../../engine/requests.js';
+import type { CloudOptions } from '../cloud.js';
+import type { Run } from '../command.js';
+import { openDeployment } from '../deployment.js';
+import { EXIT } from '../exit.js';
+import { readBrake } from '../status/overview.js';
+
+interface BrakeOptions extends CloudOptions {
+  readonly json?: boolean;
+}
+
+export const run: Run<BrakeOptions, [position?: 'on' | 'off']> = async (
+  context,
+  options,
+  [position],
+) => {
+  const { terminal } = context;
+  const deployment = await openDeployment(context, options);
+  if (position) await setBrake(deployment, position === 'on');
+
+  const brake = await readBrake(deployment.ledger);
+  if (options.json) terminal.json(brake);
+  else if (brake.on) {
+    terminal.line(
+      `The brake is on since ${brake.since}. A round of writes that had begun ends; no other starts.`,
+    );
+    terminal.line(
+      'Changes wait, and none is lost. "latebind plan" shows them, and "latebind brake off" lets them go.',
+    );
+  } else {
+    terminal.line(`The brake is off.${position ? ' Changes that waited are being written.' : ''}`);
+  }
+  return EXIT.ok;
+};

@@ -1,0 +1,86 @@
+import type { CloudOptions } from '../cloud.js';
+import type { Run } from '../command.js';
+import { openDeployment, type Deployment } from '../deployment.js';
+import { checkAccess } from '../doctor/access.js';
+import type { Finding } from '../doctor/finding.js';
+import { checkDeadLetters, checkSweep, checkWriting, neverSwept } from '../doctor/health.js';
+import { checkRules } from '../doctor/rules.js';
+import { checkTrails } from '../doctor/trail.js';
+import { checkZones } from '../doctor/zones.js';
+import { EXIT } from '../exit.js';
+import { counted } from '../plural.js';
+import { styled, type Style } from '../terminal.js';
+
+interface DoctorOptions extends CloudOptions {
+  readonly json?: boolean;
+}
+
+const STYLES: Record<Finding['result'], Style> = {
+  ok: 'green',
+  note: 'cyan',
+  problem: 'red',
+  unchecked: 'yellow',
+};
+const RESULT_WIDTH = 11;
+
+export const run: Run<DoctorOptions> = async (context, options) => {
+  const { terminal } = context;
+  const deployment = await openDeployment(context, options);
+  const checks = await terminal.progress((report) => {
+    report('Checking the deployment');
+    return examine(deployment);
+  });
+  const count = (wanted: Finding['result']): number =>
+    checks.filter(({ result }) => result === wanted).length;
+
+  if (options.json) terminal.json({ checks });
+  else {
+    for (const { result, check, subject, message, remedy } of checks) {
+      terminal.line(
+        styled(STYLES[result], result.padEnd(RESULT_WIDTH)),
+        styled('bold', check),
+        ` ${subject}: ${message}`,
+      );
+      if (remedy) terminal.line(' '.repeat(RESULT_WIDTH), remedy);
+    }
+    const unchecked =
+      count('unchecked') > 0 ? ` ${counted(count('unchecked'), 'check')} could not be made.` : '';
+    terminal.line();
+    terminal.line(`${counted(count('problem'), 'problem')} found.${unchecked}`);
+  }
+  return count('problem') > 0 ? EXIT.needsPerson : EXIT.ok;
+};
+
+async function examine(deployment: Deployment): Promise<Finding[]> {
+  const { cloud, ledger, settings } = deployment;
+  const { stack } = cloud.home;
+  // The other checks need the deployed config, which a sweep stores.
+  if (!settings)
+    return [
+      ...(await checkDeadLetters(deployment)),
+      { check: 'sweep', subject: stack, ...neverSwept(stack) },
+    ];
+
+  const patient = {
+    ...deployment,
+    settings,
+    aws: cloud.aws(settings),
+    sweep: await ledger.control('sweep'),
+  };
+  const [trails, rules, zones, deadLetters, writing] = await Promise.all([
+    checkTrails(patient),
+    checkRules(patient),
+    checkZones(patient),
+    checkDeadLetters(patient),
+    checkWriting(patient),
+  ]);
+  return [
+    ...trails,
+    ...rules,
+    ...checkAccess(patient),
+    ...zones,
+    ...deadLetters,
+    ...checkSweep(patient),
+    ...writing,
+  ];
+}

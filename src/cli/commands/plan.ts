@@ -1,0 +1,55 @@
+import type { Ledger } from '../../engine/ledger/ledger.js';
+import type { Item } from '../../engine/ports.js';
+import type { Config } from '../../model/config.js';
+import type { Cloud, CloudOptions } from '../cloud.js';
+import { DEFAULT_CONFIG, type Run } from '../command.js';
+import { deployedSettings, findDeployment, openLedger, type Deployment } from '../deployment.js';
+import { CommandError } from '../exit.js';
+import { readLocalConfig } from '../local-config.js';
+import { makePlan } from '../plan/make-plan.js';
+import { printPlan } from '../plan/print-plan.js';
+import { exitCodeFor } from '../status/overview.js';
+
+interface PlanOptions extends CloudOptions {
+  readonly config?: string;
+  readonly json?: boolean;
+}
+
+export const run: Run<PlanOptions> = async (context, options) => {
+  const { terminal } = context;
+  const local = await readLocalConfig(options.config);
+  const cloud = await context.connect(options);
+  const found = await findDeployment(cloud);
+  const [deployment, absent] = 'absent' in found ? [undefined, found.absent] : [found];
+  const config = local?.config ?? (deployment && deployedSettings(deployment));
+  if (!config) {
+    throw new CommandError(
+      `${absent} Nor is there a ${DEFAULT_CONFIG}. Name a config with --config, or write one with "latebind init".`,
+    );
+  }
+
+  const ledger = await ledgerUnder(config, cloud, deployment);
+  const say = options.json ? terminal.notice.bind(terminal) : terminal.line.bind(terminal);
+  if (absent) say(absent);
+  const basis = ledger ? 'a copy of the ledger' : 'an empty ledger, which owns nothing';
+  say(`Planning with ${local?.file ?? 'the deployed config'} and ${basis}.`);
+
+  const plan = await terminal.progress(async (report) => {
+    const items: Item[] = [];
+    for await (const item of ledger?.table.scan() ?? []) items.push(item);
+    return makePlan(cloud, { ...config, home: cloud.home }, items, report);
+  });
+  if (options.json) terminal.json(plan);
+  else printPlan(terminal, plan);
+  return exitCodeFor(plan.links, plan.failures);
+};
+
+/** The ledger that deploying this config would use. One that drops `table` gets a new one. */
+async function ledgerUnder(
+  { table }: Config,
+  cloud: Cloud,
+  deployment: Deployment | undefined,
+): Promise<Ledger | undefined> {
+  if (table) return openLedger(cloud, table);
+  return deployment?.settings?.table ? undefined : deployment?.ledger;
+}

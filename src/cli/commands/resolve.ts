@@ -1,0 +1,102 @@
+import type { ReadStream } from 'node:tty';
+import { UNKNOWN_HOME } from '../../config-check.js';
+import { resolveNow } from '../../engine/resolve.js';
+import type { Config } from '../../model/config.js';
+import type { Resource } from '../../model/resource.js';
+import { isVerdict, stateOf, type Verdict } from '../../model/status.js';
+import { quote } from '../../model/suggest.js';
+import type { Cloud, CloudOptions } from '../cloud.js';
+import type { Context, Run } from '../command.js';
+import { findDeployment } from '../deployment.js';
+import { CommandError, EXIT } from '../exit.js';
+import { readExternalQuery } from '../external-query.js';
+import { readLocalConfig } from '../local-config.js';
+import { poll } from '../poll.js';
+import { dependsOnConfig, isGoogleOnly, parseSelection, readerFor } from '../references.js';
+
+interface ResolveOptions extends CloudOptions {
+  readonly wait?: number;
+  readonly external?: boolean;
+  readonly config?: string;
+  readonly json?: boolean;
+}
+
+/** One failed read does not end a long wait. */
+const MAX_FAILURES_IN_A_ROW = 3;
+
+export const run: Run<ResolveOptions, [words: string[]]> = async (context, options, [words]) => {
+  const { terminal, stdin } = context;
+  if (words.length === 0 && !options.external && (stdin as ReadStream).isTTY) {
+    throw new CommandError('Give a reference, such as an ARN, <kind>/<name> or where:KEY=VALUE.');
+  }
+  if (words.length > 0 && options.external) {
+    throw new CommandError(
+      '--external takes the reference from standard input. Remove the argument.',
+    );
+  }
+  const query = words.length === 0 ? await readExternalQuery(stdin) : undefined;
+  const text = query?.reference ?? words.join(' ');
+  const seconds = query?.wait ?? options.wait ?? 0;
+
+  const { look, clock } = await prepare(text, context, options);
+  let failures = 0;
+  const isFinal = (found: Resource | Verdict): boolean => {
+    const state = isVerdict(found) ? stateOf(found) : 'Ready';
+    failures = state === 'Failed' ? failures + 1 : 0;
+    return state === 'Failed' ? failures >= MAX_FAILURES_IN_A_ROW : state !== 'Waiting';
+  };
+  const found = await terminal.progress((report) =>
+    poll(clock, clock.now() + seconds * 1000, look, (sight) => {
+      if (isFinal(sight)) return true;
+      if (seconds > 0 && isVerdict(sight)) report(`Waiting for ${text} (${sight.reason})`);
+      return false;
+    }),
+  );
+
+  if (isVerdict(found)) {
+    const state = stateOf(found);
+    if (state !== 'Waiting' && state !== 'Conflict') throw new CommandError(found.message);
+    const remedy =
+      seconds > 0
+        ? ` Gave up after ${seconds} s.`
+        : ` To wait for it, add ${query ? '"wait"' : '--wait'}.`;
+    terminal.notice(`${found.reason}: ${found.message}${state === 'Waiting' ? remedy : ''}`);
+    return EXIT.needsPerson;
+  }
+  if (query ?? options.json) terminal.json(found.attributes);
+  else
+    terminal.table(
+      ['ATTRIBUTE', 'VALUE'],
+      Object.entries(found.attributes).filter(([, value]) => value),
+    );
+  return EXIT.ok;
+};
+
+/** Asks for no config and no AWS credentials that the reference can do without. */
+async function prepare(
+  text: string,
+  context: Context,
+  options: ResolveOptions,
+): Promise<Pick<Cloud, 'clock'> & { look: () => Promise<Resource | Verdict> }> {
+  const draft = parseSelection(text);
+  if (isVerdict(draft)) throw new CommandError(draft.message);
+  const open = dependsOnConfig(draft);
+  const local = open ? await readLocalConfig(options.config) : undefined;
+  const needsAws = !isGoogleOnly(draft) || (open && !local);
+  const cloud = await context.connect(needsAws ? options : { home: UNKNOWN_HOME });
+
+  const selection = parseSelection(text, cloud.home);
+  if (isVerdict(selection)) throw new CommandError(selection.message);
+  const config = local?.config ?? (open ? await deployedConfig(cloud) : undefined);
+  const reader = readerFor(selection, cloud, config);
+  if (isGoogleOnly(selection) && reader.settings.gcp?.projects.length === 0) {
+    throw new CommandError(`${quote(text)} does not say in which project to look. Add project=ID.`);
+  }
+  const vicinity = { cloud: 'aws', ...cloud.home } as const;
+  return { clock: cloud.clock, look: () => resolveNow(reader, text, { vicinity }) };
+}
+
+async function deployedConfig(cloud: Cloud): Promise<Config | undefined> {
+  const found = await findDeployment(cloud);
+  return 'absent' in found ? undefined : found.settings;
+}

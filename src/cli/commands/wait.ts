@@ -1,0 +1,88 @@
+import type { StatusRow } from '../../model/status.js';
+import { listSome } from '../../model/suggest.js';
+import type { CloudOptions } from '../cloud.js';
+import type { Run } from '../command.js';
+import { defaultSettings, openDeployment } from '../deployment.js';
+import { EXIT } from '../exit.js';
+import { poll } from '../poll.js';
+import { readEntries } from '../status/entries.js';
+import { entriesNamed } from '../status/matching.js';
+import { printMessages } from '../status/print.js';
+import { styled } from '../terminal.js';
+
+interface WaitOptions extends CloudOptions {
+  readonly gone?: boolean;
+  readonly timeout: number;
+  readonly json?: boolean;
+}
+
+interface Awaited {
+  readonly name: string;
+  readonly done: boolean;
+  readonly links: readonly StatusRow[];
+}
+
+export const run: Run<WaitOptions, [names: string[]]> = async (context, options, [names]) => {
+  const { terminal } = context;
+  const { ledger, clock, cloud } = await openDeployment(context, options);
+  const settings = defaultSettings(cloud.home);
+  const [goal, isDone] = options.gone ? ['gone', isGone] : ['Ready', isReady];
+
+  const look = async (): Promise<Awaited[]> => {
+    const entries = await readEntries(ledger);
+    return names.map((name) => {
+      const links = entriesNamed(entries, name, settings).map(({ row }) => row);
+      return { name, done: isDone(links), links };
+    });
+  };
+  const awaited = await terminal.progress((report) =>
+    poll(clock, clock.now() + options.timeout * 1000, look, (all) => {
+      const open = all.filter(({ done }) => !done);
+      if (open.length > 0) report(`Waiting for ${listSome(open.map(progressText), 3)}`);
+      return open.length === 0;
+    }),
+  );
+
+  if (options.json) terminal.json({ names: awaited });
+  else {
+    for (const { name, done, links } of awaited) {
+      const values = new Set(
+        links.flatMap(({ state, value }) => (state === 'Ready' ? (value ?? []) : [])),
+      );
+      if (done)
+        terminal.line(
+          `${name} is `,
+          styled('green', goal),
+          values.size > 0 ? `: ${[...values].join(' ')}` : '.',
+        );
+      else {
+        terminal.line(
+          styled('red', `${name} is not ${goal} after ${options.timeout} s.`),
+          ' "latebind explain" says more.',
+        );
+        if (links.length === 0) terminal.line('  Nothing that latebind has seen declares it.');
+        printMessages(terminal, links);
+      }
+    }
+  }
+  return awaited.every(({ done }) => done) ? EXIT.ok : EXIT.needsPerson;
+};
+
+/** A name can have a link in each of two zones, and each link several claims. */
+function isReady(rows: readonly StatusRow[]): boolean {
+  const ready = new Set(rows.filter(({ state }) => state === 'Ready').map(({ id }) => id));
+  return (
+    ready.size > 0 &&
+    rows.every(({ id, state }) => (id === null ? state !== 'Waiting' : ready.has(id)))
+  );
+}
+
+/** A claim may outlast its link: it waits for a new source, or stands by. */
+function isGone(rows: readonly StatusRow[]): boolean {
+  return !rows.some(({ owned, state }) => owned || state === 'Ready');
+}
+
+function progressText({ name, links }: Awaited): string {
+  const states = new Set(links.map(({ state, reason }) => `${state}: ${reason}`));
+  return `${name} (${[...states].join('; ') || 'not known yet'})`;
+}

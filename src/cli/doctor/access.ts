@@ -1,0 +1,45 @@
+import { spokeRoleName } from '../../aws/role-names.js';
+import { spokeAccounts } from '../../spokes.js';
+import { byCause } from '../status/print.js';
+import { ok, problem, type Finding, type Patient, type Result } from './finding.js';
+
+// Only the functions can try their own access, and each sweep does. These checks read its result.
+
+export function checkAccess(patient: Patient): Finding[] {
+  const { settings } = patient;
+  const { home } = settings;
+  const spokes = spokeAccounts(settings).map((account): Finding => {
+    const remedy = `Run "npx cdk deploy ${home.stack}Spoke-${account}-${home.region}", which holds the role ${spokeRoleName(home, 'read')}.`;
+    return { check: 'spokes', subject: account, ...accessTo(account, patient, remedy) };
+  });
+  const projects = (settings.gcp?.projects ?? []).map((project): Finding => {
+    const remedy =
+      'Apply the module infra/gcp for this project, and copy its outputs to `gcp` in the config.';
+    return { check: 'google', subject: project, ...accessTo(project, patient, remedy) };
+  });
+  return [...spokes, ...projects];
+}
+
+/** The failures that `checkAccess` does not report. */
+export function failuresAtHome({ settings, sweep }: Patient): string[] {
+  const elsewhere = [...spokeAccounts(settings), ...(settings.gcp?.projects ?? [])];
+  return (sweep?.failures ?? []).filter(
+    (failure) => !elsewhere.some((account) => concerns(failure, account)),
+  );
+}
+
+function accessTo(account: string, { sweep }: Patient, remedy: string): Result {
+  const failures = sweep?.failures.filter((failure) => concerns(failure, account)) ?? [];
+  if (failures.length > 0)
+    return problem(`The deployment cannot read it: ${byCause(failures).join('; ')}`, remedy);
+  if (sweep?.finishedAt !== undefined) return ok('The last sweep recorded no failure there.');
+  return {
+    result: 'unchecked',
+    message: 'No finished sweep shows whether the deployment can read it.',
+    remedy: 'Mend any other problem, run "latebind sync", and try again.',
+  };
+}
+
+function concerns(failure: string, account: string): boolean {
+  return /^\S+ in (\S+) \(/.exec(failure)?.[1] === account;
+}

@@ -1,0 +1,59 @@
+import type { Settings } from '../../model/config.js';
+import type { Place } from '../../model/resource.js';
+import { errorText } from '../../model/status.js';
+import type { AwsAccess } from '../../aws/access.js';
+import type { SweepRecord } from '../../engine/ledger/records.js';
+import type { Deployment } from '../deployment.js';
+
+export type CheckName =
+  'trail' | 'rules' | 'spokes' | 'zones' | 'google' | 'dead-letters' | 'sweep' | 'writing';
+
+export interface Result {
+  /** `note`: deliberate or passing, but worth knowing. `unchecked`: the caller could not look. */
+  readonly result: 'ok' | 'note' | 'problem' | 'unchecked';
+  readonly message: string;
+  readonly remedy: string | null;
+}
+
+export interface Finding extends Result {
+  readonly check: CheckName;
+  readonly subject: string;
+}
+
+/** What the checks work from. */
+export interface Patient extends Deployment {
+  readonly settings: Settings;
+  readonly aws: AwsAccess;
+  readonly sweep: SweepRecord | undefined;
+}
+
+export function ok(message: string): Result {
+  return { result: 'ok', message, remedy: null };
+}
+
+export function note(message: string, remedy: string): Result {
+  return { result: 'note', message, remedy };
+}
+
+export function problem(message: string, remedy: string): Result {
+  return { result: 'problem', message, remedy };
+}
+
+/** A check that cannot be made is neither passed nor failed, and stops no other. */
+export async function attempt(
+  check: CheckName,
+  subject: string,
+  look: () => Promise<Result>,
+): Promise<Finding> {
+  const found = await look().catch((error: unknown): Result => ({
+    result: 'unchecked',
+    message: errorText(error),
+    remedy:
+      "Run it with credentials that may read this: see the operator's policy in docs/commands.md.",
+  }));
+  return { check, subject, ...found };
+}
+
+export function placeName({ account, region }: Place): string {
+  return `${account} ${region}`;
+}

@@ -1,0 +1,83 @@
+import { WORKERS } from '../../topology.js';
+import { roughly } from '../duration.js';
+import { counted } from '../plural.js';
+import { byCause } from '../status/print.js';
+import { failuresAtHome } from './access.js';
+import { attempt, note, ok, problem, type Finding, type Patient, type Result } from './finding.js';
+
+const MISSED_SWEEPS = 3;
+
+export function checkDeadLetters({
+  cloud,
+  deadLetterUrls,
+}: Pick<Patient, 'cloud' | 'deadLetterUrls'>): Promise<Finding[]> {
+  const checks = deadLetterUrls.map((url) =>
+    attempt('dead-letters', url.slice(url.lastIndexOf('/') + 1), async () => {
+      const length = await cloud.queueLength(url);
+      if (length === 0) return ok('It is empty.');
+      return problem(
+        `It holds ${counted(length, 'message')} that failed every try.`,
+        `Find the error in the log groups /aws/lambda/${cloud.home.stack}-*. Once it is mended, "latebind sync" makes up for them; then run "aws sqs purge-queue --queue-url ${url}".`,
+      );
+    }),
+  );
+  return Promise.all(checks);
+}
+
+export function checkSweep(patient: Patient): Finding[] {
+  const failures = failuresAtHome(patient);
+  const failed = byCause(failures).map((failure) =>
+    problem(
+      `A step failed: ${failure}`,
+      'If a policy of yours denies this call, allow it, or leave the kind out with `kinds` in the config. Then run "latebind sync".',
+    ),
+  );
+  return [sweepAge(patient), ...failed].map((found) => ({
+    check: 'sweep',
+    subject: patient.cloud.home.stack,
+    ...found,
+  }));
+}
+
+export function neverSwept(stack: string): Result {
+  return problem('No sweep has finished.', sweepRemedy(stack));
+}
+
+/** What keeps a healthy deployment from writing. */
+export async function checkWriting({ ledger, settings }: Patient): Promise<Finding[]> {
+  const observed = settings.zones
+    .filter(({ mode }) => mode === 'observe')
+    .map(({ domain }) => domain);
+  const observing = note(
+    'It only observes, so nothing is written.',
+    'Review "latebind plan", remove `mode: observe` from the config, and deploy.',
+  );
+  const braking = note('It is on, so nothing is written.', 'Run "latebind brake off".');
+  return [
+    ...((await ledger.control('brake'))?.on ? [{ subject: 'brake', ...braking }] : []),
+    ...(settings.mode === 'observe' ? ['config'] : observed).map((subject) => ({
+      subject,
+      ...observing,
+    })),
+  ].map((found) => ({ check: 'writing', ...found }));
+}
+
+function sweepAge({ sweep, settings, clock }: Patient): Result {
+  const { home, sweepMinutes } = settings;
+  const allowedMs =
+    Math.max(MISSED_SWEEPS * sweepMinutes * 60, WORKERS.sweep.visibilitySeconds) * 1000;
+  const finishedAt = sweep?.finishedAt ?? sweep?.previousFinishedAt;
+  if (finishedAt === undefined) {
+    const running = sweep && clock.now() - sweep.startedAt < allowedMs;
+    return running
+      ? note('The first sweep is still running.', 'Run "latebind doctor" again when it is over.')
+      : neverSwept(home.stack);
+  }
+  const age = clock.now() - finishedAt;
+  const message = `The last one finished ${roughly(age)} ago; one is due every ${counted(sweepMinutes, 'minute')}.`;
+  return age < allowedMs ? ok(message) : problem(message, sweepRemedy(home.stack));
+}
+
+function sweepRemedy(stack: string): string {
+  return `Run "latebind sync". If that does not finish, read "aws logs tail /aws/lambda/${stack}-sweep", and the same for discover.`;
+}

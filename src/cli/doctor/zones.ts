@@ -1,0 +1,45 @@
+import { once } from '../../engine/discover/finder.js';
+import type { Sources } from '../../engine/ports.js';
+import { providerOf, ruleMeans, ZONE_KINDS, zoneOf, type Zone } from '../../links/zone-rules.js';
+import { zoneOwner, type ZoneRule } from '../../model/config.js';
+import { EVERYWHERE, GLOBAL } from '../../model/resource.js';
+import { listSome } from '../../model/suggest.js';
+import { createSources } from '../../runtime.js';
+import { attempt, note, ok, problem, type Finding, type Patient } from './finding.js';
+
+/** Whether each entry under `zones` means a zone that exists, and only one. */
+export function checkZones({ settings, aws, cloud }: Patient): Promise<Finding[]> {
+  const sources = createSources({ aws, gcp: cloud.gcp(settings) });
+  const listings = new Map<string, Promise<Zone[]>>();
+  const checks = settings.zones.map((rule) =>
+    attempt('zones', rule.domain, async () => {
+      const owner = zoneOwner(rule, settings);
+      const all = await once(listings, owner, () => listZones(sources, rule, owner));
+      const zones = all.filter((zone) => ruleMeans(rule, zone, settings));
+      const names = listSome(zones.map(({ zone, visibility }) => `${zone} (${visibility})`));
+      if (zones.length === 0) {
+        return problem(
+          `No zone in ${owner} fits this entry, so its links wait.`,
+          'Create the zone, or correct `domain`, `zone`, `visibility`, `account` or `project` in the config.',
+        );
+      }
+      if (new Set(zones.map(({ domain }) => domain)).size === zones.length)
+        return ok(`${names} in ${owner}.`);
+      return note(
+        `${names} all fit, so a name without zone= is a Conflict.`,
+        'Set `visibility` or `zone` in the config, or say zone= in each declaration.',
+      );
+    }),
+  );
+  return Promise.all(checks);
+}
+
+async function listZones(sources: Sources, rule: ZoneRule, account: string): Promise<Zone[]> {
+  const place = { account, region: rule.project ? EVERYWHERE : GLOBAL };
+  const zones: Zone[] = [];
+  for await (const resource of sources.list(ZONE_KINDS[providerOf(rule)], place)) {
+    const zone = zoneOf(resource);
+    if (zone) zones.push(zone);
+  }
+  return zones;
+}

@@ -1,0 +1,128 @@
+import type { Goal } from '../../engine/apply/goal.js';
+import { inspect } from '../../engine/apply/ownership.js';
+import type { Claim } from '../../engine/ledger/records.js';
+import type { Sources } from '../../engine/ports.js';
+import { declarationText } from '../../model/declarations.js';
+import { errorText, needsPerson, type StatusRow } from '../../model/status.js';
+import type { KnownLink, LinkReader } from '../live-link.js';
+import type { Entry } from '../status/entries.js';
+
+export interface ExplainedClaim extends StatusRow {
+  /** The one in force, which an invalid edit does not replace. */
+  readonly declaration: string;
+  /** What a read of the source showed just now. */
+  readonly sourceNow: string | null;
+  readonly holds: boolean;
+  /** Why it holds the link. */
+  readonly because: string | null;
+}
+
+export interface ExplainedLink {
+  readonly id: string | null;
+  readonly owned: 'created' | 'adopted' | null;
+  /** Read just now. Null if nothing is there, or if there is a `liveError`. */
+  readonly live: string | null;
+  readonly liveError: string | null;
+  readonly claims: readonly ExplainedClaim[];
+  readonly next: string;
+}
+
+export async function explainLink(
+  link: KnownLink,
+  reader: LinkReader,
+  sources: Sources,
+): Promise<ExplainedLink> {
+  const record = link.record.value;
+  const goal = reader.goal(link);
+  const reading = await reader.live(record).then(
+    (found) => {
+      const { current } = inspect(goal, record, found);
+      return { live: current === undefined ? null : goal.type.describe(current), liveError: null };
+    },
+    (error: unknown) => ({ live: null, liveError: errorText(error) }),
+  );
+
+  const claims: ExplainedClaim[] = [];
+  for (const { declarer, row } of record.rows) {
+    const claim = link.claims.find((one) => one.declarer === declarer);
+    if (!claim) continue;
+    const holds = record.holders.includes(declarer);
+    claims.push({
+      ...row,
+      declaration: `${claim.key} = ${claim.text}`,
+      sourceNow: await sourceNow(claim, sources),
+      holds,
+      because: holds ? whyItHolds(claim, link) : null,
+    });
+  }
+  claims.sort((a, b) => Number(b.holds) - Number(a.holds));
+  const drifted = !reading.liveError && differs(goal, reading.live);
+  return {
+    id: link.id,
+    owned: record.owned ?? null,
+    ...reading,
+    claims,
+    next: nextStep(claims, drifted),
+  };
+}
+
+/** A declaration that could form no link's ID. */
+export function explainProblem({ row, declarations }: Entry): ExplainedLink {
+  const declaration = declarations
+    .map((one) => `${one.written} = ${declarationText(one)}`)
+    .join('; ');
+  const claims = [{ ...row, declaration, sourceNow: null, holds: false, because: null }];
+  return {
+    id: null,
+    owned: null,
+    live: null,
+    liveError: null,
+    claims,
+    next: nextStep(claims, false),
+  };
+}
+
+async function sourceNow({ source }: Claim, sources: Sources): Promise<string | null> {
+  if (!source) return null;
+  try {
+    const resource = await sources.read(source.ref);
+    if (!resource) return 'absent';
+    return resource.stopped ? 'stopped' : resource.phase;
+  } catch (error) {
+    return `unreadable: ${errorText(error)}`;
+  }
+}
+
+function whyItHolds(claim: Claim, { claims, record }: KnownLink): string {
+  const { holders } = record.value;
+  if (claim.ended !== undefined)
+    return 'It is no longer declared, and stays until its link is dealt with.';
+  if (holders.length > 1)
+    return claim.pooled
+      ? 'It is a member of the pool.'
+      : 'It has the same value as the other holders.';
+  const rivals = claims.filter((other) => other !== claim && other.ended === undefined);
+  if (rivals.length === 0) return 'It is the only claim.';
+  const { priority } = claim.meaning;
+  if (
+    rivals.every((other) => other.account === claim.account && other.meaning.priority < priority)
+  ) {
+    return `It has the highest priority, ${priority}.`;
+  }
+  return 'It got the link first. A holder yields only to a ready claim of its own account with a higher priority.';
+}
+
+function differs({ type, aim }: Goal, live: string | null): boolean {
+  return aim.to === 'write' && type.describe(aim.value) !== live;
+}
+
+function nextStep(claims: readonly ExplainedClaim[], drifted: boolean): string {
+  const [first] = claims;
+  const troubled = claims.find(({ state }) => needsPerson(state));
+  if (troubled) return troubled.message;
+  if (first?.state !== 'Ready') return first?.message ?? 'None.';
+  const stale = drifted || first.sourceNow === 'absent' || first.sourceNow === 'deleting';
+  return stale
+    ? 'The cloud has changed, and latebind has not acted on that yet. "latebind sync" makes it look now.'
+    : 'None.';
+}

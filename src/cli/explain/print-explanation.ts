@@ -1,0 +1,54 @@
+import { stateText } from '../status/print.js';
+import { styled, type Terminal, type Text } from '../terminal.js';
+import type { ExplainedClaim, ExplainedLink } from './known-link.js';
+
+const OWNERS = {
+  created: 'latebind, which created it',
+  adopted: 'latebind, which adopted it',
+} as const;
+const LABEL_WIDTH = 13;
+
+export function printExplanation(terminal: Terminal, link: ExplainedLink): void {
+  const { id, owned, live, liveError, claims, next } = link;
+  terminal.line(styled('bold', id ?? 'A declaration that has no link yet'));
+  for (const claim of claims) printClaim(terminal, claim, next);
+  if (id !== null) {
+    field(
+      terminal,
+      'In the cloud',
+      liveError === null
+        ? (live ?? 'nothing')
+        : `cannot be read with your credentials: ${liveError}`,
+    );
+    field(terminal, 'Owner', owned ? OWNERS[owned] : 'not latebind');
+  }
+  field(terminal, 'Next step', next);
+}
+
+function printClaim(terminal: Terminal, claim: ExplainedClaim, next: string): void {
+  const {
+    declaredBy,
+    declaration,
+    source,
+    sourceNow,
+    value,
+    state,
+    reason,
+    since,
+    message,
+    because,
+  } = claim;
+  field(terminal, 'Declared by', declaredBy);
+  if (declaration) field(terminal, 'Declaration', declaration);
+  if (source !== null)
+    field(terminal, 'Source', `${source === declaredBy ? 'itself' : source} (${sourceNow})`);
+  if (value !== null) field(terminal, 'Value', value);
+  if (because !== null) field(terminal, 'Holds it', because);
+  field(terminal, 'State', stateText(state), ` (${reason}) since ${since}`);
+  if (message !== next) field(terminal, '', message);
+  terminal.line();
+}
+
+function field(terminal: Terminal, label: string, ...parts: Text[]): void {
+  terminal.line('  ', styled('dim', label.padEnd(LABEL_WIDTH)), ' ', ...parts);
+}

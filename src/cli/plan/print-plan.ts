@@ -1,0 +1,60 @@
+import { counted } from '../plural.js';
+import { byCause, printMessages } from '../status/print.js';
+import { styled, type Style, type Terminal } from '../terminal.js';
+import { ACTIONS, type Hold, type Plan, type PlannedChange } from './make-plan.js';
+
+const STYLES: Record<PlannedChange['action'], Style> = {
+  create: 'green',
+  update: 'yellow',
+  remove: 'red',
+  adopt: 'cyan',
+  release: 'cyan',
+};
+
+const HOLDS: Record<Hold, string> = {
+  observe: 'the config says mode: observe. This happens once that is removed.',
+  brake: 'the brake is on. This happens after "latebind brake off".',
+  'second-read': 'a resource or tag is missing. This happens if a later read confirms that.',
+};
+
+export function printPlan(terminal: Terminal, { changes, links, failures }: Plan): void {
+  if (changes.length > 0) {
+    terminal.line();
+    terminal.table(
+      ['ACTION', 'LINK', 'HELD BY', 'VALUE'],
+      changes.map((change) => [
+        styled(STYLES[change.action], change.action),
+        change.id,
+        change.heldBy.join(',') || '-',
+        valueText(change),
+      ]),
+    );
+  }
+  for (const hold of new Set(changes.flatMap(({ heldBy }) => heldBy))) {
+    terminal.line(styled('dim', `Held by ${hold}: ${HOLDS[hold]}`));
+  }
+  printMessages(
+    terminal,
+    links.filter(({ state }) => state !== 'Ready'),
+  );
+
+  terminal.line();
+  if (failures.length > 0) {
+    terminal.line(styled('red', 'The plan is incomplete, since these could not be read:'));
+    for (const failure of byCause(failures)) terminal.line(`  ${failure}`);
+  }
+  const counts = ACTIONS.flatMap((action) => {
+    const { length } = changes.filter((change) => change.action === action);
+    return length > 0 ? `${length} to ${action}` : [];
+  });
+  const ready = new Set(links.filter(({ state }) => state === 'Ready').map(({ id }) => id));
+  terminal.line(
+    styled('bold', `${counts.join(', ') || 'No changes'}.`),
+    ` ${counted(ready.size, 'link')} already as declared. Nothing was written.`,
+  );
+}
+
+function valueText({ action, from, to }: PlannedChange): string {
+  if (action !== 'update') return to ?? from ?? '-';
+  return from === to ? `${to} (its settings change)` : `${from} -> ${to}`;
+}

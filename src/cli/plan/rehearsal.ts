@@ -1,0 +1,135 @@
+import { Ledger } from '../../engine/ledger/ledger.js';
+import { readSnapshot, type Snapshot } from '../../engine/ledger/snapshot.js';
+import { MemoryQueue } from '../../engine/memory-queue.js';
+import { MemoryTable } from '../../engine/memory-table.js';
+import { hintMessage, orderSweep } from '../../engine/messages.js';
+import type { Clock, Item, Log } from '../../engine/ports.js';
+import type { Change, Writer } from '../../engine/writer.js';
+import type { Settings } from '../../model/config.js';
+import { confirmDelay } from '../../model/kind.js';
+import { resourceKey, type ResourceRef } from '../../model/resource.js';
+import { verdict } from '../../model/status.js';
+import { catalog } from '../../registry.js';
+import { createHandlers, type Handlers } from '../../runtime.js';
+import { WORKERS, type WorkerName } from '../../topology.js';
+import type { Cloud } from '../cloud.js';
+import { CommandError } from '../exit.js';
+
+/**
+ * Every change is refused with this. So the ledger's copy stays true to the cloud, and a later
+ * change of the same link is planned from what is really there.
+ */
+export const REHEARSED = verdict('ValueDiffers', 'This change is only planned.');
+
+/** Apply comes last, so that it sees all claims together. */
+const ORDER: readonly WorkerName[] = ['sweep', 'discover', 'apply'];
+
+/** The deployed handlers, on the real cloud but on a ledger and queues in memory. */
+export class Rehearsal {
+  /** The latest change of each link. */
+  readonly changes = new Map<string, Change>();
+
+  private readonly ledger: Ledger;
+  private readonly queues: Record<'hints' | 'scopes' | 'sweeps', MemoryQueue>;
+  private readonly handlers: Handlers;
+  private readonly unread = new Map<string, string>();
+  private lastError: unknown;
+  private skippedMs = 0;
+
+  constructor(
+    cloud: Cloud,
+    settings: Settings,
+    items: readonly Item[],
+    private readonly report: (text: string) => void,
+  ) {
+    const clock: Clock = {
+      now: () => cloud.clock.now() + this.skippedMs,
+      sleep: (ms) => cloud.clock.sleep(ms),
+    };
+    // Time stands still in the queues, so retries and polls never come due, and the work ends.
+    const queue = (name: WorkerName): MemoryQueue =>
+      new MemoryQueue({ ...WORKERS[name], delaySeconds: 0 }, { now: () => 0 });
+    const table = new MemoryTable(items);
+    this.ledger = new Ledger(table, clock);
+    this.queues = { hints: queue('discover'), scopes: queue('apply'), sweeps: queue('sweep') };
+    this.handlers = createHandlers({
+      settings,
+      table,
+      clock,
+      queues: this.queues,
+      aws: cloud.aws(settings),
+      gcp: settings.gcp && cloud.gcp(settings),
+      bus: { publish: () => Promise.resolve() },
+      metrics: { record: () => undefined },
+      log: this.log(),
+      wrapWriter: (writer) => this.recording(writer),
+    });
+  }
+
+  /** Sweeps, with the brake off. */
+  async sweep(): Promise<void> {
+    await this.ledger.updateControl('brake', () => ({ on: false, since: 0 }));
+    await orderSweep({ queues: this.queues }, {});
+    await this.drain();
+  }
+
+  /** Skips the wait, and makes the second read of whatever was missed once. */
+  async confirmRemovals(): Promise<void> {
+    this.skippedMs = Math.max(...catalog.kinds.map(confirmDelay));
+    const missed = [...(await this.ledger.resources.list()).values()]
+      .map(({ value }) => value)
+      .filter(({ gone, missingSince, vanished }) => !gone && (missingSince ?? vanished));
+    await this.queues.hints.send(
+      missed.map(({ ref, recheckAt: due = 0 }) => hintMessage({ type: 'recheck', ref, due })),
+    );
+    await this.drain();
+  }
+
+  snapshot(): Promise<Snapshot> {
+    return readSnapshot(this.ledger);
+  }
+
+  /** What could not be read, so that the changes may be too few. */
+  async failures(): Promise<string[]> {
+    const { failures = [] } = (await this.ledger.control('sweep')) ?? {};
+    return [...failures, ...[...this.unread].map(([key, error]) => `${key}: ${error}`)];
+  }
+
+  private async drain(): Promise<void> {
+    for (;;) {
+      const name = ORDER.find((one) => this.queues[WORKERS[one].queue].nextDueAt() === 0);
+      if (!name) return;
+      this.report(name === 'apply' ? 'Comparing links' : 'Reading resources');
+      const queue = this.queues[WORKERS[name].queue];
+      const batch = queue.receive(WORKERS[name].batchSize);
+      const Records = batch.map(({ id, body }) => ({ messageId: id, body }));
+      const { batchItemFailures } = await this.handlers[name]({ Records });
+      if (batchItemFailures.length > 0) {
+        throw new CommandError(`The plan could not be completed: ${String(this.lastError)}`);
+      }
+      for (const { id } of batch) queue.delete(id);
+    }
+  }
+
+  private recording(writer: Writer): Writer {
+    return {
+      read: (links) => writer.read(links),
+      write: (changes) => {
+        for (const change of changes) this.changes.set(change.id, change);
+        const refusal = { status: 'refused', verdict: REHEARSED } as const;
+        return Promise.resolve(new Map(changes.map(({ id }) => [id, refusal])));
+      },
+    };
+  }
+
+  /** The first failed reads of a resource change no status, so only the log tells of them. */
+  private log(): Log {
+    return {
+      info: () => undefined,
+      warn: (_message, { ref, error } = {}) => {
+        if (ref) this.unread.set(resourceKey(ref as ResourceRef), String(error));
+      },
+      error: (_message, { error } = {}) => void (this.lastError = error),
+    };
+  }
+}

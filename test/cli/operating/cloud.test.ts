@@ -1,0 +1,80 @@
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { afterAll, beforeAll, beforeEach, expect, test } from '@jest/globals';
+import { connect } from '../../../src/cli/cloud.js';
+import { folderWith, runCommand } from '../run-command.js';
+
+// The real connection, against a synthetic AWS on loopback in which each key is named as its account.
+
+const [HOME, OTHER] = ['111111111111', '222222222222'];
+const requests: { account: string; action: string | null }[] = [];
+const environment = process.env;
+
+const server = createServer(async (request, response) => {
+  const [, account = ''] = /Credential=(\d+)/.exec(request.headers.authorization ?? '') ?? [];
+  const action = new URLSearchParams(await text(request)).get('Action');
+  requests.push({ account, action });
+  const identity = `<Account>${account}</Account><Arn>arn:aws:iam::${account}:user/operator</Arn>`;
+  const result = action === 'GetCallerIdentity' ? identity : '';
+  response.end(
+    `<${action}Response><${action}Result>${result}</${action}Result></${action}Response>`,
+  );
+});
+
+beforeAll(async () => {
+  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
+  const profile = (name: string, key: string) =>
+    `[profile ${name}]\nregion = eu-west-1\naws_access_key_id = ${key}\naws_secret_access_key = synthetic\n`;
+  const folder = folderWith({
+    config: profile('main', HOME) + profile('workloads', OTHER),
+    credentials: '',
+  });
+  process.env = {
+    AWS_EC2_METADATA_DISABLED: 'true',
+    AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
+    AWS_CONFIG_FILE: join(folder, 'config'),
+    AWS_SHARED_CREDENTIALS_FILE: join(folder, 'credentials'),
+    AWS_ENDPOINT_URL: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+  };
+});
+beforeEach(() => void requests.splice(0));
+afterAll(() => {
+  process.env = environment;
+  server.closeAllConnections();
+  server.close();
+});
+
+const ARN = `arn:aws:rds:eu-west-1:${OTHER}:db:orders`;
+const latebind = (line: string) => runCommand(line.split(' '), { connect });
+
+test("another account is never read with the caller's credentials", async () => {
+  const result = await latebind(`resolve ${ARN} --profile main`);
+  expect(result).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/no credentials for account 222222222222.*--with-profile/),
+  });
+  expect(requests).toEqual([{ account: HOME, action: 'GetCallerIdentity' }]);
+});
+
+test('--with-profile serves the account that it belongs to', async () => {
+  await latebind(`resolve ${ARN} --profile main --with-profile workloads`);
+  expect(requests.filter(({ action }) => action === 'DescribeDBInstances')).toEqual([
+    { account: OTHER, action: 'DescribeDBInstances' },
+  ]);
+});
+
+test.each([
+  ['status --region us-east-1', /aws sso login/],
+  ['status', /--region/],
+  ['status --profile main', /no stack Latebind in account 111111111111, eu-west-1/],
+  [
+    'status --profile main --region us-west-2 --stack Dns',
+    /no stack Dns in account 111111111111, us-west-2/,
+  ],
+])('%s is one line with the remedy', async (line, remedy) => {
+  const { code, stderr } = await latebind(line);
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/^error: .*\n$/)]);
+  expect(stderr).toMatch(remedy);
+});

@@ -1,0 +1,17 @@
+import { expect, test } from '@jest/globals';
+import { readConfigFile } from '../../../src/config-file.js';
+import { awsKinds, awsWriters } from '../../../src/registry.js';
+import { SANDBOX_HOME as home } from '../../../src/sandbox/sandbox.js';
+import { POLICY } from './operator.js';
+
+test("the documented policy reads exactly what the registry's kinds and writers read", async () => {
+  const settings = { ...(await readConfigFile('test/cdk/every-feature.yaml')), home };
+  const grants = awsWriters.flatMap((writer) => writer.grants(settings, home.account));
+  const needed = [...awsKinds, ...grants.filter(({ access }) => access === 'read')].flatMap(
+    ({ actions }) => actions,
+  );
+  const documented = POLICY.filter(({ Sid }) => Sid.startsWith('Read')).flatMap(
+    ({ Action }) => Action,
+  );
+  expect(documented.sort()).toEqual([...new Set(needed)].sort());
+});
