@@ -14,6 +14,7 @@ export interface Invocation {
   readonly id: number;
   readonly function: WorkerName;
   readonly messages: number;
+  readonly batch: readonly QueuedMessage[];
   readonly cold: boolean;
   readonly startedAt: number;
   endedAt?: number;
@@ -98,6 +99,7 @@ export class LambdaFunction {
       id: this.invocations.length + 1,
       function: this.name,
       messages: batch.length,
+      batch,
       cold: !warm,
       startedAt: this.clock.now(),
       outcome: 'running',
