@@ -1,0 +1,319 @@
+import { Ledger } from '../../src/engine/ledger/ledger.js';
+import { readSnapshot } from '../../src/engine/ledger/snapshot.js';
+import { systemClock } from '../../src/engine/ports.js';
+import { requestOnLink, setBrake } from '../../src/engine/requests.js';
+import type { Sandbox } from '../../src/sandbox/sandbox.js';
+import type { Faults } from './faults.js';
+import { choose, type Option, type Step, type Wish } from './history.js';
+import type { Link } from './links.js';
+import type { Oracle } from './oracle/oracle.js';
+import type { Report } from './report.js';
+import type { Setting, Theme } from './themes.js';
+import { isQuietDatabase, PROJECT, type Look, type Maker } from './things.js';
+import { Resource, wordsOf, type Declaration, type Switches, type Truth } from './truth.js';
+
+const DAY = 86_400_000;
+const SWITCHOVER_MS = 30_000;
+const FIGHT_ROUNDS = 5;
+
+export interface Stage {
+  readonly sandbox: Sandbox;
+  readonly theme: Theme;
+  readonly setting: Setting;
+  readonly truth: Truth;
+  readonly faults: Faults;
+  readonly report: Report;
+}
+
+/** Plays the people and the other tools of a history. */
+export class Actor {
+  private readonly makers = new Map<Resource, Maker>();
+  private readonly kinds: string[];
+  private renames = 0;
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly oracle: Oracle,
+  ) {
+    const { theme, setting, truth } = stage;
+    // Not created yet, so that a reference can come before its source.
+    for (const maker of theme.makers) this.draft(maker);
+    this.kinds = [...new Set(truth.resources.map(({ thing }) => thing.kind)), ...theme.otherKinds];
+    truth.resources.push(...(setting.fixtures ?? []).map((thing) => new Resource(thing)));
+  }
+
+  deploy(): void {
+    const { sandbox, setting, truth } = this.stage;
+    const { narrowed, observing } = truth.switches;
+    const mode = observing ? 'observe' : 'write';
+    const { kinds } = this;
+    sandbox.deploy({ config: { ...setting.config(narrowed), mode, kinds, links: truth.links } });
+  }
+
+  /** Gives whether the step could be done. */
+  async perform(step: Step): Promise<boolean> {
+    const { sandbox, setting, truth, faults } = this.stage;
+    const { action, subject, wish } = step;
+    const among = (fits: (resource: Resource) => unknown): Resource | undefined =>
+      choose(
+        truth.resources.filter((one) => isThere(one.thing.look()) && fits(one)),
+        subject,
+      );
+    const mortal = (one: Resource): boolean => this.makers.has(one);
+    const tagged = among(({ slots }) => [...slots.values()].some((slot) => slot.declaration));
+    const slot = tagged && [...tagged.slots.values()].find(({ declaration }) => declaration);
+    const entry = choose(truth.entries, subject % 3)!;
+    const link = choose(this.oracle.links, subject);
+
+    const done = await (async (): Promise<unknown> => {
+      switch (action) {
+        case 'create':
+        case 'create-old': {
+          const resource = this.vacant(choose(this.stage.theme.makers, subject)!, wish.source);
+          resource.slots.forEach((old) => (old.declaration = undefined));
+          resource.labelled = wish.source % 3 === 0;
+          this.declareOn(resource, wish);
+          const old = action === 'create-old' && resource.thing.account !== PROJECT;
+          return this.create(resource, subject % 5 < 2, old ? 30 * DAY : 0);
+        }
+        case 'tag':
+          return this.retag(
+            among(({ thing }) => thing.setTags),
+            (one) => this.declareOn(one, wish),
+          );
+        case 'label':
+          return this.retag(among(mortal), (one) => (one.labelled = !one.labelled));
+        case 'untag':
+          return this.retag(tagged, () => (slot!.declaration = undefined));
+        case 'mistype':
+          return this.retag(
+            tagged,
+            () => (slot!.declaration = { ...slot!.declaration!, mistyped: true }),
+          );
+        case 'flicker': {
+          const declaration = slot?.declaration;
+          if (!this.retag(tagged, () => (slot!.declaration = undefined))) return false;
+          await sandbox.runFor(subject % 2 ? 7000 : 60_000);
+          return this.retag(tagged, () => (slot!.declaration = declaration));
+        }
+        case 'set-entry':
+        case 'remove-entry': {
+          const declaration = action === 'set-entry' ? this.declaration(wish) : undefined;
+          if (!declaration && (action === 'set-entry' || !entry.declaration)) return false;
+          entry.declaration = declaration;
+          this.deploy();
+          return this.tell(`links: ${JSON.stringify(truth.links)}`);
+        }
+        case 'delete':
+          return this.delete(among(mortal));
+        case 'restore':
+          return this.copy(among(mortal), subject % 2 === 0);
+        case 'replace': {
+          const old = among(mortal);
+          if (!this.copy(old, false)) return false;
+          await sandbox.runFor(subject % 2 ? 10_000 : 90_000);
+          return this.delete(old);
+        }
+        case 'rename': {
+          const resource = among(({ thing }) => isQuietDatabase(thing));
+          resource?.thing.rename!(`renamed${++this.renames}`);
+          return resource && this.tell(`rename ${resource.thing.reference}`);
+        }
+        case 'switch-over':
+          return this.switchOver(among(({ thing }) => isQuietDatabase(thing)));
+        case 'stop-or-start': {
+          const resource = among(({ thing }) => thing.stopOrStart);
+          resource?.thing.stopOrStart!();
+          return resource && this.tell(`stop or start ${resource.thing.reference}`);
+        }
+        case 'overwrite':
+          return link?.strangeValue && this.edit(link, link.strangeValue);
+        case 'imitate': {
+          const value = link && !link.read() && this.oracle.declaredValue(link);
+          return value && this.edit(link, value);
+        }
+        case 'erase':
+          return link && this.edit(link, undefined);
+        case 'fight':
+          for (let round = 0; round < FIGHT_ROUNDS; round++) {
+            if (!link || !this.edit(link, undefined)) return round > 0;
+            await sandbox.runFor(30_000);
+          }
+          return true;
+        case 'adopt':
+          return link && this.adopt(link);
+        case 'narrow-or-widen':
+          return this.flip('narrowed');
+        case 'observe-or-write':
+          return this.flip('observing');
+        case 'brake-or-resume':
+          return this.flip('braked');
+        case 'remake-zone':
+          if (!setting.remakeZone) return false;
+          this.oracle.zoneIsRemade(setting.remakeZone);
+          return this.tell('delete the zone, and make it again');
+        case 'sweep':
+          sandbox.stack.orderSweep();
+          return this.tell('a sweep starts');
+        case 'let-a-day-pass':
+          await sandbox.runFor(DAY + 3_600_000);
+          return this.tell('a day has passed');
+        case 'outage':
+          if (subject % 3 === 0) return false;
+          faults.startOutage(subject % 2 ? 'ledger' : 'clouds');
+          return this.tell(`an hour's outage of the ${subject % 2 ? 'ledger' : 'clouds'}`);
+      }
+    })();
+    if (done) this.stage.report.count(`step: ${action}`);
+    if (done && !action.includes('-or-') && wish.link % 3 === 0) await this.switchEverythingOn();
+    return Boolean(done);
+  }
+
+  /** Widens the allow-lists, ends observing and releases the brake. */
+  async switchEverythingOn(): Promise<void> {
+    const { truth } = this.stage;
+    for (const name of ['narrowed', 'observing', 'braked'] as const) {
+      if (truth.switches[name]) await this.flip(name);
+    }
+  }
+
+  private async flip(name: keyof Switches): Promise<true> {
+    const { truth } = this.stage;
+    truth.flip(name);
+    if (name === 'braked') await setBrake(this.desk, truth.switches.braked);
+    else this.deploy();
+    return this.tell(`${name}: ${truth.switches[name]}`);
+  }
+
+  private get desk(): Parameters<typeof setBrake>[0] {
+    const { table, queues } = this.stage.sandbox.stack;
+    return { ledger: new Ledger(table, systemClock), queues, clock: systemClock };
+  }
+
+  private tell(line: string): true {
+    this.stage.report.tell(line);
+    this.oracle.notice();
+    return true;
+  }
+
+  private draft(maker: Maker): Resource {
+    const resource = new Resource(maker(this.stage.sandbox, this.makers.size));
+    this.makers.set(resource, maker);
+    this.stage.truth.resources.push(resource);
+    return resource;
+  }
+
+  /** One that is not there: mostly under a name that has been used or referred to, if it can. */
+  private vacant(maker: Maker, number: number): Resource {
+    const fresh = maker(this.stage.sandbox, 0);
+    const reusable = [...this.makers.keys()].find(
+      ({ thing, awayUntil }) =>
+        thing.kind === fresh.kind &&
+        thing.look().stage === 'absent' &&
+        awayUntil < Date.now() &&
+        (fresh.reference || !thing.reference),
+    );
+    return reusable && number % 4 > 0 ? reusable : this.draft(maker);
+  }
+
+  private create(resource: Resource, slowly: boolean, age: number): true {
+    const { thing, tags } = resource;
+    resource.createdAt = Date.now() - age;
+    thing.create(tags, { slowly, createdAt: resource.createdAt });
+    const manner = `${slowly ? ' slowly' : ''}${age ? ', a month old' : ''}`;
+    return this.tell(`create ${thing.reference} ${JSON.stringify(tags)}${manner}`);
+  }
+
+  private copy(original: Resource | undefined, slowly: boolean): boolean {
+    if (!original) return false;
+    const copy = this.draft(this.makers.get(original)!);
+    copyTags(original, copy);
+    return this.create(copy, slowly, 0);
+  }
+
+  private switchOver(resource: Resource | undefined): boolean {
+    if (!resource) return false;
+    const retired = new Resource(resource.thing.switchOver!());
+    copyTags(resource, retired);
+    retired.createdAt = resource.createdAt;
+    resource.createdAt = Date.now();
+    resource.awayUntil = Date.now() + SWITCHOVER_MS;
+    this.makers.set(retired, this.makers.get(resource)!);
+    this.stage.truth.resources.push(retired);
+    return this.tell(`switch ${resource.thing.reference} over`);
+  }
+
+  private delete(resource: Resource | undefined): boolean {
+    if (!resource || !isThere(resource.thing.look())) return false;
+    resource.thing.delete();
+    return this.tell(`delete ${resource.thing.reference}`);
+  }
+
+  private retag(resource: Resource | undefined, change: (resource: Resource) => unknown): boolean {
+    if (!resource?.thing.setTags || !isThere(resource.thing.look())) return false;
+    const before = JSON.stringify(resource.tags);
+    change(resource);
+    const after = JSON.stringify(resource.tags);
+    if (after === before) return false;
+    resource.thing.setTags(resource.tags);
+    return this.tell(`tag ${resource.thing.reference} ${after}`);
+  }
+
+  private declareOn(resource: Resource, wish: Wish): void {
+    const declaration = this.declaration(wish, resource);
+    if (!declaration) return;
+    const slot = resource.slot(declaration.aim.type);
+    if (slot.declaration && wordsOf(slot.declaration) === wordsOf(declaration)) return;
+    slot.declaration = declaration;
+  }
+
+  /** For a tag on `carrier`, or else for an entry. */
+  private declaration(wish: Wish, carrier?: Resource): Declaration | undefined {
+    const { setting, truth } = this.stage;
+    const aims = setting.aims.filter((aim) =>
+      carrier
+        ? aim.onTag.length > 0 && (aim.carrier ?? carrier.thing.kind) === carrier.thing.kind
+        : aim.inEntry.length > 0,
+    );
+    const aim = choose(aims, wish.link);
+    if (!aim) return undefined;
+    const named = truth.resources.map(({ thing }) => thing).filter(({ reference }) => reference);
+    const sourcing = choose(carrier ? aim.onTag : aim.inEntry, Math.floor(wish.source / 10))!;
+    const sources = named.filter(({ kind }) => kind !== aim.carrier);
+    const source = sourcing === 'from' ? choose(sources, wish.source)?.reference : sourcing;
+    const carriers = named.filter(({ kind }) => kind === aim.carrier);
+    const on = carrier ? undefined : choose(carriers, wish.link);
+    const option = suits(wish.option, aim.type, aim.words, !carrier) ? wish.option : undefined;
+    return source === undefined ? undefined : { aim, source, option, on };
+  }
+
+  /** Another tool sets or removes a link. */
+  private edit(link: Link, value: string | undefined): boolean {
+    if (!link.canExist() || link.read()?.value === value) return false;
+    this.oracle.anotherToolEdits(link, () => (value ? link.put(value) : link.remove()));
+    return this.tell(`another tool makes ${link.id()} ${value ?? 'absent'}`);
+  }
+
+  private async adopt(link: Link): Promise<boolean> {
+    const { links } = await readSnapshot(this.desk.ledger);
+    const record = links.find((one) => one.record?.value.id === link.id())?.record?.value;
+    if (!record) return false;
+    this.oracle.operatorAdopts(link);
+    await requestOnLink(this.desk, record, 'adopt');
+    return this.tell(`adopt ${link.id()}`);
+  }
+}
+
+function isThere({ stage }: Look): boolean {
+  return stage !== 'absent' && stage !== 'deleting';
+}
+
+function copyTags(original: Resource, copy: Resource): void {
+  copy.labelled = original.labelled;
+  for (const [type, slot] of original.slots) copy.slot(type).declaration = slot.declaration;
+}
+
+function suits(option: Option | undefined, type: string, words: string, inEntry: boolean): boolean {
+  if (option === 'ttl=30') return type === 'dns';
+  return !words.includes('pool=') && (option !== 'adopt=true' || inEntry);
+}

@@ -1,0 +1,134 @@
+import { awsError } from '../../src/sandbox/aws/errors.js';
+import { ApiError } from '../../src/sandbox/gcp/endpoint.js';
+import { Random } from '../../src/sandbox/random.js';
+import type { Sandbox } from '../../src/sandbox/sandbox.js';
+import type { Call, Fault } from '../../src/sandbox/wire.js';
+import type { Report } from './report.js';
+
+export const FAULTS = [
+  'lost event',
+  'doubled event',
+  'late event',
+  'stale read',
+  'throttling',
+  'denied call',
+  'lost reply',
+  'late write',
+  'crash',
+] as const;
+
+export type FaultName = (typeof FAULTS)[number];
+
+const OUTAGE_MS = 3_600_000;
+const EVENT_RATE = 0.2;
+/** Shorter than the shortest wait for a second read. */
+export const STALEST_READ_MS = 8000;
+
+/** How often each fault strikes a read of a cloud, a write to one, and a call of the stack's own. */
+const RATES = {
+  'stale read': { read: 0.1, write: 0, own: 0 },
+  throttling: { read: 0.05, write: 0.1, own: 0.002 },
+  'denied call': { read: 0.03, write: 0.05, own: 0 },
+  'lost reply': { read: 0.02, write: 0.12, own: 0.003 },
+  'late write': { read: 0, write: 0.1, own: 0.002 },
+  crash: { read: 0.01, write: 0.1, own: 0.004 },
+} satisfies Partial<Record<FaultName, object>>;
+
+type CallFault = keyof typeof RATES;
+
+/** Gives every call a latency of its own, and makes calls and events fail at random. */
+export class Faults {
+  active = true;
+  outageEndsAt = 0;
+
+  private readonly random: Random;
+  private readonly struckAt = new Map<FaultName | 'outage', number>();
+  private outageOf: (call: Call) => boolean = () => false;
+
+  constructor(
+    sandbox: Sandbox,
+    seed: number,
+    private readonly enabled: readonly FaultName[],
+    private readonly report: Report,
+  ) {
+    const random = (this.random = new Random(seed + 1));
+    sandbox.wire.latency = () => random.between(2, random.next() < 0.05 ? 2500 : 120);
+    sandbox.wire.inject((call) => this.faultFor(call));
+    sandbox.bus.deliveries = () => this.deliveries();
+  }
+
+  /** Whether one of these has struck since that time. */
+  struck(since: number, ...names: (FaultName | 'outage')[]): boolean {
+    return names.some((name) => (this.struckAt.get(name) ?? -Infinity) >= since);
+  }
+
+  /** For an hour, every call to the ledger fails, or every call to the clouds. */
+  startOutage(of: 'ledger' | 'clouds'): void {
+    this.outageEndsAt = Date.now() + OUTAGE_MS;
+    this.outageOf = (call) => (of === 'ledger' ? call.service === 'dynamodb' : !isOwn(call));
+    this.report.count('fault: outage');
+  }
+
+  private deliveries(): number[] {
+    if (this.strikes('lost event', EVENT_RATE)) return [];
+    const delay = (): number =>
+      this.random.between(200, this.strikes('late event', EVENT_RATE) ? 300_000 : 3000);
+    return this.strikes('doubled event', EVENT_RATE) ? [delay(), delay()] : [delay()];
+  }
+
+  private faultFor(call: Call): Fault | undefined {
+    if (call.at < this.outageEndsAt && this.outageOf(call)) {
+      this.struckAt.set('outage', call.at);
+      return refusal(call, 503, 'ServiceUnavailable', 'backendError');
+    }
+    const sort = isOwn(call) ? 'own' : call.writes ? 'write' : 'read';
+    const names = Object.keys(RATES) as CallFault[];
+    const name = names.find((one) => this.strikes(one, RATES[one][sort]));
+    if (name) this.report.tell(`    ${name}: ${call.function}'s ${call.operation}`);
+    return name && this.fault(name, call);
+  }
+
+  private fault(name: CallFault, call: Call): Fault {
+    const either = this.random.next() < 0.5;
+    switch (name) {
+      case 'stale read':
+        return { type: 'stale', ms: this.random.between(1, STALEST_READ_MS) };
+      case 'throttling':
+        return refusal(call, isGoogle(call) ? 429 : 400, 'Throttling', 'rateLimitExceeded');
+      case 'denied call':
+        return refusal(call, 403, 'AccessDenied', 'forbidden');
+      case 'lost reply':
+        return { type: 'lose-reply' };
+      case 'late write': {
+        // Up to well past the function's time-out, and past its message's return to the queue.
+        const ms = this.random.between(1000, 240_000);
+        return either ? { type: 'delay', ms } : { type: 'lose-reply', lateByMs: ms };
+      }
+      case 'crash':
+        return { type: 'crash', when: either ? 'before' : 'after' };
+    }
+  }
+
+  private strikes(name: FaultName, rate: number): boolean {
+    if (!this.active || !this.enabled.includes(name) || this.random.next() >= rate) return false;
+    this.struckAt.set(name, Date.now());
+    this.report.count(`fault: ${name}`);
+    return true;
+  }
+}
+
+/** The table, the queues and the event bus. */
+export function isOwn({ service }: Call): boolean {
+  return service === 'dynamodb' || service === 'sqs' || service === 'events';
+}
+
+function isGoogle({ service }: Call): boolean {
+  return service.endsWith('.googleapis.com');
+}
+
+function refusal(call: Call, status: number, awsName: string, googleReason: string): Fault {
+  const error = isGoogle(call)
+    ? new ApiError(status, googleReason, 'A simulated fault.')
+    : awsError(awsName, 'A simulated fault.', status);
+  return { type: 'refuse', error };
+}

@@ -1,0 +1,111 @@
+import '../support/offline.js';
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { availableParallelism } from 'node:os';
+import { Command, InvalidArgumentError } from 'commander';
+import { play } from './play.js';
+import { addCounts, CHECKS, type Counts } from './report.js';
+import { historyOf, shrink } from './seeds.js';
+
+interface Options {
+  readonly count: number;
+  readonly seed: number;
+  readonly workers: number;
+  readonly replay?: number;
+  readonly shrink: boolean;
+  readonly bail?: boolean;
+}
+
+interface Result {
+  readonly seed: number;
+  readonly counts: Counts;
+  readonly violation?: string;
+}
+
+/** With fewer histories, a rare check may well have nothing to check. */
+const ENOUGH_FOR_EVERY_CHECK = 1000;
+
+function wholeNumber(least: number): (text: string) => number {
+  return (text) => {
+    if (/^\d{1,9}$/.test(text) && Number(text) >= least) return Number(text);
+    throw new InvalidArgumentError(`Expected a whole number from ${least} to 999999999.`);
+  };
+}
+
+async function replay(seed: number, options: Options): Promise<boolean> {
+  let history = historyOf(seed);
+  let report = await play(history);
+  if (report.violation && options.shrink)
+    ({ history, report } = await shrink(seed, report.violation));
+  console.log(`Seed ${seed}: ${history.theme}; faults: ${history.faults.join(', ') || 'none'}`);
+  console.log([...report.story, report.violation ?? 'No violation.'].join('\n'));
+  return !report.violation;
+}
+
+/** A sandbox takes over its process's clock, so each worker is a process. */
+async function playAll({ count, seed, workers, bail }: Options): Promise<Result[]> {
+  const results: Result[] = [];
+  let [next, end] = [seed, seed + count];
+  const work = async (): Promise<void> => {
+    const worker = fork(process.argv[1]!);
+    worker.on('exit', (code, signal) => {
+      if (code !== 0) throw new Error(`A worker ended with ${signal ?? code}.`);
+    });
+    while (next < end) {
+      worker.send(next++);
+      const [result] = (await once(worker, 'message')) as [Result];
+      results.push(result);
+      if (result.violation) console.log(`Seed ${result.seed}: ${result.violation}`);
+      if (result.violation && bail) end = next;
+      if (results.length % 1000 === 0) console.error(`${results.length} of ${count}`);
+    }
+    worker.disconnect();
+  };
+  await Promise.all(Array.from({ length: Math.min(workers, count) }, work));
+  return results;
+}
+
+async function simulate(options: Options): Promise<boolean> {
+  const started = performance.now();
+  const results = await playAll(options);
+  const seconds = Math.round((performance.now() - started) / 1000);
+  const failed = results.filter(({ violation }) => violation).map(({ seed }) => seed);
+  const total: Counts = Object.fromEntries(CHECKS.map((check) => [`check: ${check}`, 0]));
+  for (const { counts } of results) addCounts(total, counts);
+  for (const name of Object.keys(total).sort())
+    console.log(`${String(total[name]).padStart(8)}  ${name}`);
+  console.log(`${results.length} histories in ${seconds} s; ${failed.length} failed.`);
+
+  if (failed.length > 0) {
+    const first = Math.min(...failed);
+    console.log(`To replay one: npm run simulate -- --replay ${first}`);
+    if (options.shrink) await replay(first, options);
+    return false;
+  }
+  const idle = Object.keys(total).filter((name) => total[name] === 0);
+  if (idle.length > 0) console.log(`Never applied: ${idle.join(', ')}`);
+  return idle.length === 0 || options.count < ENOUGH_FOR_EVERY_CHECK;
+}
+
+if (process.send) {
+  process.on('message', (seed: number) => {
+    void play(historyOf(seed)).then(({ counts, violation }) =>
+      process.send!({ seed, counts, violation } satisfies Result),
+    );
+  });
+} else {
+  const options = new Command('npm run simulate --')
+    .description('Plays seeded histories of the real handlers on the sandbox, under faults.')
+    .option('--count <n>', 'how many histories', wholeNumber(1), 10_000)
+    .option('--seed <n>', "the first history's seed; the others count up", wholeNumber(0), 1)
+    .option('--workers <n>', 'how many processes', wholeNumber(1), availableParallelism())
+    .option('--replay <seed>', 'tell the story of one history', wholeNumber(0))
+    .option('--no-shrink', 'do not shrink a failure')
+    .option('--bail', 'stop at the first failure')
+    .parse()
+    .opts<Options>();
+  const passed = await (options.replay === undefined
+    ? simulate(options)
+    : replay(options.replay, options));
+  process.exitCode = passed ? 0 : 1;
+}

@@ -1,0 +1,241 @@
+import type { Link } from '../links.js';
+import { wordsOf, type Declaration, type Resource, type Slot, type Truth } from '../truth.js';
+
+// The oracle does not know how much latebind has seen of what happened since the last rest. So it
+// sums up that whole stretch: all that a claim has been, and whether it could have seemed to end.
+
+const DAY = 86_400_000;
+const SECOND_READ_MS = 120_000;
+const POOLED_SECOND_READ_MS = 10_000;
+const POOLED_KINDS = ['ec2-instance', 'gcp-instance', 'gcp-address'];
+
+export interface Standing {
+  readonly form: Declaration;
+  /** Absent while the source is not ready. */
+  readonly value: string | undefined;
+  /** False for an earlier form, which latebind may or may not keep in force. */
+  readonly certain: boolean;
+}
+
+/** One slot's wish for one link from one source. A selector has one for each match. */
+export class Claim {
+  now: Standing | undefined;
+  readonly forms = new Set<Declaration>();
+  readonly values = new Set<string>();
+  /** The values that it has had in a form that writes. */
+  readonly writable = new Set<string>();
+  readySince: number | undefined;
+  lapsedAt: number | undefined;
+  /** At the last rest the link had its value; or it stood by, in these words. */
+  held = false;
+  stoodBy: { readonly words: string; readonly behindHolder: boolean } | undefined;
+
+  private ended = false;
+  private missing: { from: number; until: number | undefined } | undefined;
+  private identity: string;
+
+  constructor(
+    readonly slot: Slot,
+    readonly source: Resource,
+  ) {
+    this.identity = this.currentIdentity;
+  }
+
+  /** Since it was first ready, nothing has entitled latebind to think that it is over. */
+  isSteady(staleMs: number): boolean {
+    const { from = 0, until = Date.now() } = this.missing ?? { until: 0 };
+    const pooled = POOLED_KINDS.includes(this.source.thing.kind);
+    const secondRead = pooled ? POOLED_SECOND_READ_MS : SECOND_READ_MS;
+    const brief = !this.missing || until - from + staleMs < secondRead;
+    return this.readySince !== undefined && !this.ended && brief;
+  }
+
+  /** A tag that gives its own resource's value: the sort that gets copied. */
+  get isOwnTag(): boolean {
+    return [...this.forms].every(({ source }) => source === 'self');
+  }
+
+  get priorities(): number[] {
+    return [...this.forms].map(({ option }) =>
+      Number(/priority=(\d)/.exec(option ?? '')?.[1] ?? 0),
+    );
+  }
+
+  get account(): string | undefined {
+    return this.slot.carrier?.thing.account;
+  }
+
+  /** Whether it is still the claim that stood by at the last rest. */
+  get standsBy(): boolean {
+    return (
+      this.stoodBy !== undefined && !!this.now && wordsOf(this.now.form) === this.stoodBy.words
+    );
+  }
+
+  couldReplace(holder: Claim, at: number): boolean {
+    const { createdAt } = this.source;
+    return createdAt >= holder.source.createdAt && at - createdAt < DAY;
+  }
+
+  /** `merelyMissing`: its resource or tag is not found, which counts only on a second read. */
+  update(standings: readonly Standing[], merelyMissing: boolean): void {
+    const at = Date.now();
+    this.now = standings.find(({ certain }) => certain) ?? standings.at(-1);
+    for (const { form, value } of standings) {
+      this.forms.add(form);
+      if (value !== undefined) this.values.add(value);
+      if (value !== undefined && writes(form)) this.writable.add(value);
+    }
+    if (this.identity !== this.currentIdentity && this.stoodBy) {
+      this.stoodBy = { ...this.stoodBy, behindHolder: false };
+    }
+    this.identity = this.currentIdentity;
+
+    if (this.now?.certain && this.now.value !== undefined) {
+      this.readySince ??= at;
+      if (this.missing) this.missing.until ??= at;
+    } else if (this.values.size > 0) {
+      this.lapsedAt ??= at;
+      if (merelyMissing) this.missing = { from: this.missing?.from ?? at, until: undefined };
+      else this.ended = true;
+    }
+  }
+
+  private get currentIdentity(): string {
+    return `${this.source.thing.reference} ${this.source.createdAt}`;
+  }
+}
+
+export function writes({ option }: Declaration): boolean {
+  return option !== 'mode=pause' && option !== 'mode=observe';
+}
+
+/** Whether its link goes when it ends. */
+export function withdraws(form: Declaration): boolean {
+  return writes(form) && form.option !== 'retain=true';
+}
+
+interface Forms {
+  /** The valid forms that latebind may have in force. */
+  possible: Set<Declaration>;
+  /** The one that it surely has, although the slot now says something unusable. */
+  kept?: Declaration;
+  keptOn?: string;
+}
+
+interface Found extends Standing {
+  readonly link: Link;
+  readonly source: Resource;
+}
+
+/** Follows the truth, and keeps each link's claims. */
+export class Claims {
+  readonly byLink = new Map<Link, Claim[]>();
+  private readonly forms = new Map<Slot, Forms>();
+
+  constructor(private readonly truth: Truth) {}
+
+  notice(): void {
+    const found = new Map(this.truth.slots.map((slot) => [slot, this.follow(slot)]));
+    for (const [slot, standings] of found) {
+      for (const { link, source } of standings) {
+        const claims = this.byLink.get(link) ?? this.byLink.set(link, []).get(link)!;
+        const known = claims.some((claim) => claim.slot === slot && claim.source === source);
+        if (!known) claims.push(new Claim(slot, source));
+      }
+    }
+    for (const [link, claims] of this.byLink) {
+      for (const claim of claims) {
+        const { slot, source } = claim;
+        const own = found.get(slot)!.filter((one) => one.link === link && one.source === source);
+        const { stage } = source.thing.look();
+        const untagged = slot.carrier && !slot.declaration && stage === 'running';
+        claim.update(
+          own,
+          link.canExist() && (stage === 'absent' || !!untagged) && this.isPlainEnd(claim),
+        );
+      }
+    }
+  }
+
+  /** At rest, latebind has read every declaration, and dropped the forms that it no longer needs. */
+  catchUp(): void {
+    for (const [slot, forms] of this.forms) {
+      const { declaration } = slot;
+      if (!declaration || !isCarried(slot)) this.forms.delete(slot);
+      else if (this.readiness(slot, declaration) === 'all') {
+        const keptOn = identityOf(slot);
+        this.forms.set(slot, { possible: new Set([declaration]), kept: declaration, keptOn });
+      } else if (forms.kept) {
+        forms.possible = new Set([forms.kept, ...(declaration.mistyped ? [] : [declaration])]);
+      }
+    }
+    this.notice();
+  }
+
+  /** Nothing else has happened to the claim that would end it at once. */
+  private isPlainEnd({ slot, forms }: Claim): boolean {
+    const { declaration } = slot;
+    const selected = [...forms].some(({ source }) => source === 'where');
+    return !selected && (declaration ? forms.has(declaration) : slot.carrier !== undefined);
+  }
+
+  private follow(slot: Slot): Found[] {
+    const forms = this.forms.get(slot) ?? { possible: new Set() };
+    this.forms.set(slot, forms);
+    const current = isCarried(slot) ? slot.declaration : undefined;
+    if (current && !current.mistyped) forms.possible.add(current);
+    const unusable =
+      current &&
+      (current.mistyped || (withdraws(current) && this.readiness(slot, current) === 'none'));
+    if (forms.keptOn !== identityOf(slot) || (current !== forms.kept && !unusable)) {
+      forms.kept = undefined;
+    }
+    return [...forms.possible].flatMap((form) =>
+      this.expand(slot, form, form === (forms.kept ?? current)),
+    );
+  }
+
+  private expand(slot: Slot, form: Declaration, certain: boolean): Found[] {
+    const sources = this.truth.resources.filter((resource) => {
+      if (form.source === 'self') return resource === slot.carrier;
+      if (form.source !== 'where') return resource.thing.reference === form.source;
+      return resource.labelled && resource.thing.kind !== form.aim.carrier;
+    });
+    return sources.flatMap((source) => {
+      const look = source.thing.look();
+      if (look.stage === 'absent' || look.stage === 'deleting') return [];
+      return form.aim
+        .links(source.thing, form.on ?? slot.carrier?.thing)
+        .filter((link) => link.canExist())
+        .map((link) => {
+          const value = look.stage === 'creating' ? undefined : link.valueFor(look);
+          return { link, source, form, value, certain };
+        });
+    });
+  }
+
+  /** How many of a form's links could be written now. */
+  private readiness(slot: Slot, form: Declaration): 'none' | 'some' | 'all' {
+    if (form.mistyped) return 'none';
+    const found = this.expand(slot, form, true);
+    const ready = found.filter(({ value }) => value !== undefined);
+    if (ready.length === 0) return 'none';
+    const ambiguous = !form.aim.plural && new Set(found.map(({ source }) => source)).size > 1;
+    const listed = found.every(({ link }) => isListed(link, this.truth.switches.narrowed));
+    return ready.length === found.length && listed && !ambiguous ? 'all' : 'some';
+  }
+}
+
+export function isListed({ listed }: Link, narrowed: boolean): boolean {
+  return listed === 'always' || (listed === 'unless narrowed' && !narrowed);
+}
+
+function isCarried({ carrier }: Slot): boolean {
+  const stage = carrier?.thing.look().stage;
+  return stage !== 'absent' && stage !== 'deleting';
+}
+
+function identityOf({ carrier }: Slot): string {
+  return `${carrier?.thing.reference} ${carrier?.createdAt}`;
+}

@@ -1,0 +1,75 @@
+import type { Content, Link } from '../links.js';
+import type { Claim } from './claims.js';
+
+/** What the oracle remembers of one link: who wrote what there, and when. */
+export class Memory {
+  content: Content | undefined;
+  /** Whether latebind owns it. Where either answer is legitimate, its status settles that at rest. */
+  owned: 'no' | 'maybe' | 'yes' = 'no';
+  /** The values that latebind has written or adopted while it owned the link. */
+  readonly ownValues = new Set<string>();
+  adopted = false;
+  /** An operator has asked for its adoption since the last rest. */
+  adoptionAsked = false;
+  /** When another tool last changed it, and whether latebind has written since. */
+  editedAt = -Infinity;
+  drifted = false;
+  repairs: number[] = [];
+  edits: number[] = [];
+  /** The last rest at which latebind was free to write it. */
+  restedAt = 0;
+  /** Its zone has been made anew since. */
+  remade = false;
+
+  constructor(
+    readonly link: Link,
+    readonly claims: Claim[],
+  ) {
+    this.content = link.read();
+  }
+
+  get mayBeAdopted(): boolean {
+    const asks = ({ forms }: Claim): boolean => [...forms].some((f) => f.option === 'adopt=true');
+    return this.adoptionAsked || this.claims.some(asks);
+  }
+
+  /** The claims that have had this value, or in a pool, one of its addresses. */
+  claimsOf(value: string | undefined): Claim[] {
+    const parts = value?.split(' ') ?? [];
+    return this.claims.filter(({ values }) => parts.some((part) => values.has(part)));
+  }
+
+  disown(): void {
+    this.owned = 'no';
+    this.adopted = false;
+    this.ownValues.clear();
+  }
+}
+
+/** A claim that may take a link from another, by the priorities that the two have had. */
+export function mayOutrank(claim: Claim, other: Claim): boolean {
+  const apart = claim.account && other.account && claim.account !== other.account;
+  return !apart && Math.max(...claim.priorities) > Math.min(...other.priorities);
+}
+
+/** The claim that alone must succeed the holder, if the holder's resource has gone. */
+export function replacementOf({ claims }: Memory): { holder: Claim; successor: Claim } | undefined {
+  const holder = claims.find(({ held }) => held);
+  const successor = claims.find(({ held }) => !held);
+  if (claims.length !== 2 || !holder || !successor) return undefined;
+  const plain = claims.every(
+    ({ isOwnTag, forms }) =>
+      isOwnTag && [...forms].every(({ option }) => !option || option === 'ttl=30'),
+  );
+  const { stage } = holder.source.thing.look();
+  const replaces =
+    plain &&
+    (stage === 'absent' || stage === 'deleting') &&
+    holder.source.thing.kind === successor.source.thing.kind &&
+    holder.account === successor.account &&
+    successor.lapsedAt === undefined &&
+    successor.now?.value !== undefined &&
+    successor.source.createdAt > holder.source.createdAt + 1000 &&
+    successor.couldReplace(holder, Date.now());
+  return replaces ? { holder, successor } : undefined;
+}

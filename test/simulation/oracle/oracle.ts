@@ -1,0 +1,132 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Call } from '../../../src/sandbox/wire.js';
+import type { Stage } from '../actor.js';
+import { isOwn } from '../faults.js';
+import type { Link } from '../links.js';
+import { Claims, isListed } from './claims.js';
+import { Memory } from './memory.js';
+import { judgeAtRest } from './rest.js';
+import { judgeWrite } from './safety.js';
+
+const COLD_START_MS = 1000;
+/** Compute accepts a write, and carries it out seconds later. */
+const DEFERRING_SERVICE = 'compute.googleapis.com';
+
+/**
+ * Knows what the history has declared and what the fakes hold, and judges latebind by the two.
+ * It imports nothing from the engine, the kinds, the link types or the writers.
+ */
+export class Oracle {
+  /** How many writes have reached a cloud. */
+  writes = 0;
+
+  private readonly claims: Claims;
+  private readonly memories = new Map<Link, Memory>();
+  private readonly bystanders: unknown;
+  private deferred: Call | undefined;
+
+  constructor(private readonly stage: Stage) {
+    const { sandbox, setting, truth } = stage;
+    this.claims = new Claims(truth);
+    this.bystanders = structuredClone(setting.bystanders?.());
+    sandbox.wire.afterWrite((call) => isOwn(call) || this.latebindWrote(call));
+    // The clouds also change by themselves, as when a database becomes available.
+    const { world } = sandbox;
+    const after = world.after.bind(world);
+    world.after = (ms, action) =>
+      after(ms, () => {
+        action();
+        if (this.deferred) this.judge(this.deferred);
+        this.notice();
+      });
+  }
+
+  /** The links that have been claimed so far. */
+  get links(): Link[] {
+    return [...this.memories.keys()];
+  }
+
+  declaredValue(link: Link): string | undefined {
+    return this.memories.get(link)?.claims.find(({ now }) => now?.value)?.now?.value;
+  }
+
+  /** Takes in what has changed, other than by a write to a link. */
+  notice(): void {
+    this.claims.notice();
+    for (const [link, claims] of this.claims.byLink) {
+      const memory = this.memories.get(link) ?? new Memory(link, claims);
+      this.memories.set(link, memory);
+      const [before, after] = [memory.content, link.read()];
+      if (before?.value === after?.value) continue;
+      // It has gone with its log group, or Google has marked a deleted account's entry.
+      if (after && memory.ownValues.has(before!.value)) memory.ownValues.add(after.value);
+      if (!after) memory.editedAt = Date.now();
+      memory.content = after;
+    }
+  }
+
+  anotherToolEdits(link: Link, edit: () => void): void {
+    const memory = this.memories.get(link)!;
+    edit();
+    memory.content = link.read();
+    memory.edits.push((memory.editedAt = Date.now()));
+    memory.drifted = true;
+  }
+
+  operatorAdopts(link: Link): void {
+    this.memories.get(link)!.adoptionAsked = true;
+  }
+
+  zoneIsRemade(remake: () => void): void {
+    remake();
+    for (const memory of this.memories.values()) memory.remade = true;
+  }
+
+  /** Call it when latebind has been told of everything, and has nothing left to do. */
+  async rest(): Promise<void> {
+    const { sandbox, truth, setting, report } = this.stage;
+    const { narrowed, observing, braked } = truth.switches;
+    const rows = await sandbox.status();
+    this.claims.catchUp();
+    if (observing || braked) return;
+    for (const [link, memory] of this.memories) {
+      if (!isListed(link, narrowed)) continue;
+      judgeAtRest(
+        this.stage,
+        memory,
+        rows.filter(({ id }) => id === link.id()),
+      );
+    }
+    this.claims.notice();
+    const left = narrowed ? undefined : setting.leftovers?.();
+    if (left) report.check('nothing-dangles', left.length === 0, `${left.join()} was left behind`);
+  }
+
+  private latebindWrote(call: Call): void {
+    const { setting, report } = this.stage;
+    this.writes++;
+    if (call.service === DEFERRING_SERVICE) this.deferred = call;
+    this.judge(call);
+    if (!setting.bystanders) return;
+    const intact = isDeepStrictEqual(structuredClone(setting.bystanders()), this.bystanders);
+    report.check('foreign-kept', intact, `${call.operation} changed what lay beside its link`);
+  }
+
+  private judge(call: Call): void {
+    const { sandbox, report } = this.stage;
+    const begunAt = sandbox.stack.invocations[call.invocation - 1]!.startedAt - COLD_START_MS;
+    for (const [link, memory] of this.memories) {
+      if (link.service !== call.service) continue;
+      const [before, after] = [memory.content, link.read()];
+      if (isDeepStrictEqual(before, after)) continue;
+      report.tell(`  latebind makes ${link.id()} ${after?.value ?? 'absent'}`);
+      report.count(`write: ${link.id().split(':')[0]} in ${link.service}`);
+      judgeWrite(this.stage, { memory, before, after, begunAt });
+
+      memory.adopted ||= before !== undefined && memory.mayBeAdopted;
+      Object.assign(memory, { content: after, drifted: false, owned: 'yes' });
+      if (after) memory.ownValues.add(after.value);
+      else memory.disown();
+    }
+  }
+}

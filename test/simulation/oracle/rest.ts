@@ -1,0 +1,165 @@
+import type { StatusRow } from '../../../src/model/status.js';
+import type { Stage } from '../actor.js';
+import type { Check } from '../report.js';
+import { wordsOf } from '../truth.js';
+import { Claim, withdraws, writes } from './claims.js';
+import { mayOutrank, replacementOf, type Memory } from './memory.js';
+import { mayMistakeForOwn, REPAIRS_PER_HOUR, staleness } from './safety.js';
+
+const HOUR = 3_600_000;
+
+/** Judges one link when latebind has had every chance to put it right, and starts a new stretch. */
+export function judgeAtRest(stage: Stage, memory: Memory, rows: readonly StatusRow[]): void {
+  const { link, content } = memory;
+  settleOwnership(stage, memory, rows);
+  const mayBeContested =
+    memory.edits.filter((at) => at > Date.now() - 2 * HOUR).length > REPAIRS_PER_HOUR;
+  const contested = mayBeContested && rows.some(({ state }) => state === 'Contested');
+  const foreign = content !== undefined && memory.owned === 'no';
+  if (!foreign && !(contested && memory.drifted)) {
+    const [check, ...right] = outcomes(stage, memory);
+    const fault = `${link.id()} is ${content?.value ?? 'absent'}, not ${right.map((value) => value ?? 'absent').join(' or ')}`;
+    if (check) stage.report.check(check, right.includes(content?.value), fault);
+  }
+  checkStatus(stage, memory, rows);
+  startStretch(memory);
+}
+
+function settleOwnership(stage: Stage, memory: Memory, rows: readonly StatusRow[]): void {
+  const { link, claims, content, restedAt } = memory;
+  const steady = (claim: Claim): boolean => claim.isSteady(staleness(stage, memory));
+  const mayHaveLetGo =
+    stage.truth
+      .switchesSince(restedAt)
+      .some(({ narrowed }) => narrowed && link.listed !== 'always') ||
+    claims.some((claim) => !steady(claim) && ![...claim.forms].every(withdraws)) ||
+    ((memory.adopted || memory.editedAt >= restedAt || memory.drifted) && !claims.every(steady));
+  if (memory.owned === 'yes' && mayHaveLetGo) memory.owned = 'maybe';
+  if (content && (memory.mayBeAdopted || mayMistakeForOwn(stage, memory))) {
+    memory.ownValues.add(content.value);
+    memory.adopted ||= memory.mayBeAdopted;
+    if (memory.owned === 'no') memory.owned = 'maybe';
+  }
+
+  const saysOwned = rows.some(({ owned }) => owned);
+  const heldBy = claims.some(({ now }) => now?.certain && now.value === content?.value);
+  if (content && heldBy && memory.owned !== 'maybe') {
+    const fault = `${link.id()} is reported with owned: ${saysOwned}`;
+    stage.report.check('ownership-known', saysOwned === (memory.owned === 'yes'), fault);
+  }
+  if (memory.owned === 'yes' && content) return;
+  if (saysOwned) memory.owned = content ? 'yes' : 'maybe';
+  else memory.disown();
+}
+
+/** The check that applies, and the values that it accepts. Undefined stands for an absent link. */
+function outcomes(stage: Stage, memory: Memory): [Check?, ...(string | undefined)[]] {
+  const { claims, link } = memory;
+  const live = claims.filter(({ now }) => now);
+  const ready = live.filter(({ now }) => now!.value !== undefined);
+  const valuesOf = (some: Claim[]): string[] => [...new Set(some.map(({ now }) => now!.value!))];
+  // A claim that only looks on may hold the link, as it is.
+  if (live.some(({ forms }) => ![...forms].every(writes))) {
+    if (live.some(({ now }) => !now!.certain || !writes(now!.form))) return [];
+  }
+  if (live.some(({ forms, now }) => now!.value === undefined && ![...forms].every(withdraws)))
+    return [];
+  if (ready.length === 0)
+    return memory.drifted && memory.content ? [] : ['nothing-dangles', undefined];
+
+  const sure = ready.filter(({ now }) => now!.certain);
+  if (link.pooled) {
+    const optional = ready.filter((claim) => !sure.includes(claim));
+    const present = optional.filter((claim) =>
+      memory.claimsOf(memory.content?.value).includes(claim),
+    );
+    return [
+      'pool-right',
+      valuesOf([...sure, ...present])
+        .sort()
+        .join(' ') || undefined,
+    ];
+  }
+
+  const rivalsOf = (claim: Claim): Claim[] => claims.filter((other) => other !== claim);
+  const isRival = (claim: Claim, other: Claim): boolean =>
+    other.slot === claim.slot
+      ? other.now !== undefined
+      : [...other.values].some((value) => value !== claim.now!.value) || other.values.size === 0;
+  const unopposed = sure.find(
+    (claim) => !claim.standsBy && !rivalsOf(claim).some((other) => isRival(claim, other)),
+  );
+  if (unopposed) return ['link-right', unopposed.now!.value];
+
+  const holders = sure.filter(
+    (claim) =>
+      claim.held &&
+      claim.isSteady(staleness(stage, memory)) &&
+      !rivalsOf(claim).some((other) => mayOutrank(other, claim)),
+  );
+  const shared = claims.filter(({ held }) => held).length > 1;
+  if (
+    holders.length > 0 &&
+    !memory.remade &&
+    (!shared ||
+      (holders.some(({ values }) => values.size === 1) &&
+        valuesOf(ready.filter(({ held }) => held)).length === 1))
+  ) {
+    return ['holder-stays', ...valuesOf(holders)];
+  }
+
+  const highest = sure.find(
+    (claim) =>
+      !claim.standsBy &&
+      rivalsOf(claim).every(
+        (other) =>
+          other.slot !== claim.slot &&
+          other.account === claim.account &&
+          Math.min(...claim.priorities) > Math.max(...other.priorities),
+      ),
+  );
+  if (highest) return ['priority-wins', highest.now!.value];
+
+  const { successor } = replacementOf(memory) ?? {};
+  if (successor?.now?.certain) return ['replacement-succeeds', successor.now.value];
+  return [
+    'one-of-several',
+    undefined,
+    ...valuesOf(ready),
+    ...(memory.drifted ? [memory.content?.value] : []),
+  ];
+}
+
+function checkStatus({ report }: Stage, memory: Memory, rows: readonly StatusRow[]): void {
+  const { link, claims, content } = memory;
+  const right = claims.some(
+    ({ now }) => now?.value && content?.value.split(' ').includes(now.value),
+  );
+  for (const { state, reason } of rows) {
+    const unfinished =
+      state === 'Failed' || ['WritePending', 'ConfirmingRemoval', 'BrakeOn'].includes(reason);
+    const holds = !unfinished && (state !== 'Ready' || right);
+    report.check('status-true', holds, `${link.id()} is reported as ${state}/${reason}`);
+  }
+}
+
+function startStretch(memory: Memory): void {
+  const { claims, content } = memory;
+  const value = content?.value.split(' ') ?? [];
+  const holds = ({ now }: Claim): boolean => !!now?.certain && value.includes(now.value!);
+  const hasHolder = memory.owned === 'yes' && claims.some(holds);
+  const next = claims.flatMap((old) => {
+    if (!old.now) return [];
+    const claim = new Claim(old.slot, old.source);
+    claim.held = holds(old) && memory.owned === 'yes';
+    if (!claim.held && (claims.length > 1 || old.standsBy)) {
+      const behindHolder =
+        old.now.value !== undefined &&
+        (hasHolder || (old.standsBy && claims.length === 1 && old.stoodBy!.behindHolder));
+      claim.stoodBy = { words: wordsOf(old.now.form), behindHolder };
+    }
+    return [claim];
+  });
+  claims.splice(0, claims.length, ...next);
+  Object.assign(memory, { restedAt: Date.now(), adoptionAsked: false, remade: false });
+}

@@ -1,0 +1,143 @@
+import type { Stage } from '../actor.js';
+import { STALEST_READ_MS } from '../faults.js';
+import type { Content } from '../links.js';
+import { isListed, withdraws, type Claim } from './claims.js';
+import { mayOutrank, replacementOf, type Memory } from './memory.js';
+
+const HOUR = 3_600_000;
+const INTENT_MS = 15 * 60_000;
+export const REPAIRS_PER_HOUR = 3;
+
+export interface Write {
+  readonly memory: Memory;
+  readonly before: Content | undefined;
+  readonly after: Content | undefined;
+  /** When the invocation that sent it began. It may act on the config and the brake of that time. */
+  readonly begunAt: number;
+}
+
+/** Judges one of latebind's writes, at the instant that it takes effect. */
+export function judgeWrite(stage: Stage, write: Write): void {
+  checkPermission(stage, write);
+  if (write.before) checkOwnership(stage, write, write.before.value);
+  if (write.after) checkNewValue(stage, write, write.after.value);
+  if (write.before) checkOldValue(stage, write, write.before.value);
+  checkFight(stage, write);
+}
+
+/** Whether latebind may take another tool's equal value for a write of its own that it lost track of. */
+export function mayMistakeForOwn({ faults }: Stage, memory: Memory): boolean {
+  const since = memory.editedAt - INTENT_MS;
+  const interrupted = faults.struck(since, 'crash', 'lost reply', 'late write', 'outage');
+  return memory.drifted && interrupted && memory.claimsOf(memory.content?.value).length > 0;
+}
+
+export function staleness({ faults }: Stage, memory: Memory): number {
+  // A stale read may also show the time before the claim was made, however long ago the doubt began.
+  return faults.struck(memory.restedAt, 'stale read') ? Infinity : 0;
+}
+
+function checkPermission({ truth, report }: Stage, { memory: { link }, begunAt }: Write): void {
+  const positions = truth.switchesSince(begunAt);
+  const listed = positions.some(({ narrowed }) => isListed(link, narrowed));
+  report.check('allowed', listed, `${link.id()} is not on the allow-lists`);
+  const on =
+    positions.some(({ observing }) => !observing) && positions.some(({ braked }) => !braked);
+  report.check('switched-off', on, `${link.id()} was written under observe or the brake`);
+}
+
+function checkOwnership(stage: Stage, { memory, after, begunAt }: Write, value: string): void {
+  const { link } = memory;
+  // Without compare-and-swap, an edit between latebind's read and its write is lost.
+  if (link.unguarded && memory.editedAt >= begunAt - STALEST_READ_MS) return;
+  if (memory.mayBeAdopted || mayMistakeForOwn(stage, memory)) return;
+  const what = `${link.id()} held another tool's ${value}`;
+  stage.report.check('foreign-kept', memory.owned !== 'no', what);
+  if (!after) stage.report.check('own-value-deleted', memory.ownValues.has(value), what);
+}
+
+function checkNewValue({ report }: Stage, { memory, before }: Write, value: string): void {
+  const { link, claims, restedAt } = memory;
+  const declared = value
+    .split(' ')
+    .every((part) => claims.some(({ writable }) => writable.has(part)));
+  report.check(
+    'value-declared',
+    declared,
+    `no claim that writes has asked ${link.id()} for ${value}`,
+  );
+  if (link.pooled || before?.value === value || memory.remade) return;
+
+  const isCopy = (claim: Claim): boolean =>
+    claim.isOwnTag &&
+    !!claim.stoodBy?.behindHolder &&
+    claim.forms.size === 1 &&
+    claim.lapsedAt === undefined &&
+    claims.every(
+      (other) =>
+        other === claim ||
+        (other.isOwnTag && !mayOutrank(claim, other) && !claim.couldReplace(other, restedAt)),
+    );
+  if (!claims.some(isCopy)) return;
+  const fault = `${link.id()} went to ${value}, which was to stand by`;
+  report.check('copy-kept-out', !memory.claimsOf(value).every(isCopy), fault);
+}
+
+function checkOldValue(stage: Stage, { memory, after }: Write, value: string): void {
+  const { report, faults } = stage;
+  const { link, restedAt } = memory;
+  const givers = memory.claimsOf(value);
+  if (givers.length === 0 || memory.remade) return;
+  if (!after) {
+    const goes = givers.some(({ forms }) => [...forms].some(withdraws));
+    report.check('left-in-place', goes, `${link.id()} was retained, paused or observed`);
+  }
+
+  // Of several claims with one value, latebind may know only some.
+  const holders = givers.filter(
+    (claim) =>
+      (claim.held || givers.length === 1 || link.pooled) &&
+      claim.isSteady(staleness(stage, memory)),
+  );
+  const heirs = memory.claimsOf(after?.value);
+  if (link.pooled) {
+    const kept = holders.every((claim) => heirs.includes(claim));
+    return report.check('never-blank', kept, `${link.id()} lost a running member`);
+  }
+  if (after) {
+    const mayTake = (holder: Claim): boolean =>
+      heirs.some((heir) => heir === holder || mayOutrank(heir, holder));
+    const fault = `${link.id()} went from ${value} to ${after.value}`;
+    return report.check('never-stolen', holders.length === 0 || holders.some(mayTake), fault);
+  }
+
+  // One that was outranked for a while may have been passed over since.
+  const unrivalled = holders.filter(
+    (holder) => !memory.claims.some((one) => one !== holder && mayOutrank(one, holder)),
+  );
+  report.check(
+    'never-blank',
+    unrivalled.length === 0,
+    `${link.id()} is still claimed for ${value}`,
+  );
+  const { holder, successor } = replacementOf(memory) ?? {};
+  const inTime =
+    successor?.readySince !== undefined &&
+    successor.readySince + STALEST_READ_MS < holder!.lapsedAt!;
+  if (inTime && givers.includes(holder!) && !faults.struck(restedAt, 'outage')) {
+    report.check('never-blank', false, `${link.id()} had a replacement ready`);
+  }
+}
+
+function checkFight({ report, faults }: Stage, { memory, after }: Write): void {
+  const [claim, ...others] = memory.claims;
+  const steady = others.length === 0 && claim?.held && claim.lapsedAt === undefined;
+  const unchanged = steady && claim.forms.size === 1 && claim.values.size === 1;
+  if (!after || !memory.drifted || memory.owned !== 'yes' || !unchanged) return;
+  const now = Date.now();
+  // A repair whose outcome latebind never learned is not counted.
+  if (faults.struck(now - HOUR, 'crash', 'lost reply', 'late write', 'outage')) return;
+  memory.repairs = [...memory.repairs.filter((at) => at > now - HOUR + 60_000), now];
+  const fault = `${memory.link.id()} was repaired ${memory.repairs.length} times in an hour`;
+  report.check('no-fight', memory.repairs.length <= REPAIRS_PER_HOUR, fault);
+}

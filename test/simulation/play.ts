@@ -1,0 +1,114 @@
+import { Sandbox } from '../../src/sandbox/sandbox.js';
+import { Actor, type Stage } from './actor.js';
+import { Faults } from './faults.js';
+import type { History } from './history.js';
+import { Oracle } from './oracle/oracle.js';
+import { Report } from './report.js';
+import { THEMES } from './themes.js';
+import { Truth } from './truth.js';
+
+/** Plays one history against the real handlers, up to its first violation. */
+export async function play(history: History): Promise<Report> {
+  const sandbox = new Sandbox({}, { seed: history.seed });
+  const report = new Report();
+  try {
+    await new Performance(sandbox, report, history).run();
+  } catch (error) {
+    report.violation ??= `error: ${(error as Error).stack}`;
+  } finally {
+    sandbox.dispose();
+  }
+  return report;
+}
+
+class Performance {
+  private readonly stage: Stage;
+  private readonly oracle: Oracle;
+  private readonly actor: Actor;
+  private sweptAt = 0;
+  private deadLetters = 0;
+
+  constructor(
+    private readonly sandbox: Sandbox,
+    private readonly report: Report,
+    private readonly history: History,
+  ) {
+    const theme = THEMES[history.theme];
+    const faults = new Faults(sandbox, history.seed, history.faults, report);
+    const setting = theme.setUp(sandbox);
+    this.stage = { sandbox, theme, setting, truth: new Truth(), faults, report };
+    this.oracle = new Oracle(this.stage);
+    this.actor = new Actor(this.stage, this.oracle);
+    sandbox.wire.recording = false;
+    sandbox.wire.afterWrite(({ operation, input }) => {
+      if (operation !== 'PutEvents') return;
+      for (const { id, state, reason, declaredBy } of input as typeof sandbox.stack.published) {
+        report.tell(`    ${state}/${reason}: ${id} by ${declaredBy}`);
+      }
+    });
+  }
+
+  async run(): Promise<void> {
+    const { sandbox, report, actor } = this;
+    actor.deploy();
+    for (const step of this.history.steps) {
+      if (!(await actor.perform(step))) continue;
+      if (step.pause === 'swept') await this.sweepAndRest();
+      else if (step.pause === 'idle') await this.idle();
+      else await sandbox.runFor(step.pause);
+      if (report.violation) return;
+    }
+    await actor.switchEverythingOn();
+    await this.sweepAndRest();
+    await this.checkConverged();
+  }
+
+  /** Unless a fault has hidden something from latebind, events alone must put everything right. */
+  private async idle(): Promise<void> {
+    const { faults } = this.stage;
+    await this.sandbox.runUntilIdle();
+    const hidden = faults.struck(
+      this.sweptAt,
+      'lost event',
+      'stale read',
+      'late write',
+      'denied call',
+      'outage',
+    );
+    if (hidden || this.sandbox.stack.deadLetters.length > this.deadLetters) return;
+    this.report.tell('at rest');
+    this.report.count('rest: after events alone');
+    await this.oracle.rest();
+  }
+
+  private async sweepAndRest(): Promise<void> {
+    const { sandbox, report } = this;
+    const { faults } = this.stage;
+    await sandbox.runFor(Math.max(0, faults.outageEndsAt - Date.now()));
+    faults.active = false;
+    await sandbox.runUntilIdle();
+    for (; this.deadLetters < sandbox.stack.deadLetters.length; this.deadLetters++) {
+      report.count('fault: dead letter');
+    }
+    report.tell('faults stop, and a sweep starts');
+    this.sweptAt = Date.now();
+    await sandbox.sweep();
+    report.tell('at rest');
+    report.count('rest: after a sweep');
+    await this.oracle.rest();
+    faults.active = true;
+  }
+
+  private async checkConverged(): Promise<void> {
+    const { sandbox, report, oracle } = this;
+    this.stage.faults.active = false;
+    const [writes, invocations] = [oracle.writes, sandbox.stack.invocations.length];
+    report.tell('one more sweep');
+    await sandbox.sweep();
+    report.check('sweep-silent', oracle.writes === writes, 'a sweep wrote to a converged cloud');
+    const longest = Math.max(
+      ...sandbox.stack.invocations.slice(invocations).map((one) => one.endedAt! - one.startedAt),
+    );
+    report.check('no-long-wait', longest < 60_000, `a function ran for ${longest} ms`);
+  }
+}
