@@ -1,6 +1,13 @@
 // What a user's own CDK app looks like. check-package compiles and runs it outside the checkout.
 import { App, Stack } from 'aws-cdk-lib';
-import { Latebind, type LatebindProps } from 'latebind';
+import { LogGroup } from 'aws-cdk-lib/aws-logs';
+import {
+  Latebind,
+  LatebindLink,
+  LatebindReference,
+  LatebindTags,
+  type LatebindProps,
+} from 'latebind';
 
 const config: LatebindProps = { zones: [{ domain: 'example.com' }] };
 const stack = new Stack(new App(), 'Dns');
@@ -9,8 +16,17 @@ latebind.metricLinksNeedingPerson().createAlarm(stack, 'NeedsPerson', {
   threshold: 1,
   evaluationPeriods: 1,
 });
+const tags = LatebindTags.of(new LogGroup(stack, 'Logs')).logs({ where: { app: 'archive' } });
+const link = new LatebindLink(stack, 'Link', { on: 'rds-instance/db', dns: 'db.example.com' });
+const database = new LatebindReference(stack, 'Database', { reference: 'rds-instance/db' });
 
 // @ts-expect-error The props are typed.
 export const wrong: LatebindProps = { sweepMinutes: 'often' };
 // @ts-expect-error So is what the construct exposes.
 export const missing = latebind.queues.orders;
+// @ts-expect-error So are the helpers' options,
+export const misspelled = () => tags.dns('db.example.com', { use: 'endpiont' });
+// @ts-expect-error and their getters.
+export const values: number[] = [link.state];
+// @ts-expect-error A port is a number.
+export const port: string = database.port;

@@ -33,6 +33,7 @@ import { addDashboard, Alarms } from './monitoring.js';
 import { attachGrants } from './policies.js';
 import type { LatebindProps } from './props.js';
 import { homeOf, settingsFrom } from './settings.js';
+import { StackProvider } from './stack-provider.js';
 import { AuditTrail } from './trail.js';
 import { WorkQueue } from './work-queue.js';
 
@@ -60,7 +61,11 @@ export class Latebind extends Construct {
   readonly queues: Readonly<Record<QueueName, IQueue>>;
   readonly deadLetterQueues: readonly IQueue[];
   /** `push` is present with `gcp.pushAccount`. */
-  readonly functions: Readonly<Record<WorkerName, LambdaFunction> & { push?: LambdaFunction }>;
+  readonly functions: Readonly<
+    Record<WorkerName | 'stack', LambdaFunction> & { push?: LambdaFunction }
+  >;
+  /** The `ServiceToken` of the custom resources. The stack exports it too. */
+  readonly serviceToken: string;
   /** Where Pub/Sub pushes Google's audit logs. Present with `gcp.pushAccount`. */
   readonly pushUrl?: string;
   /** What the alarms notify. Present with `alarms`. */
@@ -79,15 +84,19 @@ export class Latebind extends Construct {
     const scopes = new WorkQueue(this, 'Scopes', WORKERS.apply);
     const sweeps = new WorkQueue(this, 'Sweeps', WORKERS.sweep);
     this.queues = { hints: hints.queue, scopes: scopes.queue, sweeps: sweeps.queue };
-    this.deadLetterQueues = [hints.deadLetters, scopes.deadLetters, sweeps.deadLetters];
     new HintRules(this, 'Rules', settings, hints.queue);
 
     const discover = this.addWorker('Discover', 'discover');
     const apply = this.addWorker('Apply', 'apply');
     const sweep = this.addWorker('Sweep', 'sweep');
+    const stacks = new StackProvider(this, 'Stacks', settings.home, this.code);
+    this.connect(stacks);
+    this.serviceToken = stacks.function.functionArn;
+    this.deadLetterQueues = [hints, scopes, sweeps, stacks].map(({ deadLetters }) => deadLetters);
+
     const grants = homeGrants(settings);
-    attachGrants(this, 'Read', grants.read, [discover.role, apply.role, sweep.role]);
-    attachGrants(this, 'ReadSpokes', grants.spokeRead, [discover.role, sweep.role]);
+    attachGrants(this, 'Read', grants.read, [discover.role, apply.role, sweep.role, stacks.role]);
+    attachGrants(this, 'ReadSpokes', grants.spokeRead, [discover.role, sweep.role, stacks.role]);
     attachGrants(this, 'Write', grants.write, [apply.role]);
     addLogDeliveryRole(this, settings);
 
@@ -98,6 +107,7 @@ export class Latebind extends Construct {
       discover: discover.function,
       apply: apply.function,
       sweep: sweep.function,
+      stack: stacks.function,
       ...(push && { push }),
     };
 

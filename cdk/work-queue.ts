@@ -1,14 +1,14 @@
 import { Duration, Stack } from 'aws-cdk-lib';
 import { Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
-import type { Worker } from '../src/topology.js';
+import type { QueueSettings } from '../src/engine/memory-queue.js';
 
 /** A worker's queue and its dead-letter queue. */
 export class WorkQueue extends Construct {
   readonly queue: Queue;
   readonly deadLetters: Queue;
 
-  constructor(scope: Construct, id: string, worker: Worker) {
+  constructor(scope: Construct, id: string, worker: QueueSettings & { readonly queue: string }) {
     super(scope, id);
     const name = `${Stack.of(this).stackName}-${worker.queue}`;
     const suffix = worker.fifo ? '.fifo' : '';

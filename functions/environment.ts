@@ -12,6 +12,7 @@ export const VARIABLES = {
   hints: 'LATEBIND_HINTS_URL',
   scopes: 'LATEBIND_SCOPES_URL',
   sweeps: 'LATEBIND_SWEEPS_URL',
+  stacks: 'LATEBIND_STACKS_URL',
 } as const;
 
 /** The config lies beside the code, since Lambda's environment holds only 4 KB. */

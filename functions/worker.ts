@@ -24,7 +24,7 @@ export function workerHandler(name: WorkerName): QueueHandler {
   };
 }
 
-function createPorts(worker: WorkerName, log: Log): Ports {
+export function createPorts(worker: WorkerName, log: Log): Ports {
   const settings = readSettings();
   const config = { requestHandler: REQUEST_TIMEOUTS };
   const dynamo = new DynamoDBClient(config);

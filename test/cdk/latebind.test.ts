@@ -37,17 +37,21 @@ describe('the main stack', () => {
       'LatebindScopesQueue69C44614',
       'LatebindSweepsDeadLetters2504F1C0',
       'LatebindSweepsQueueE10D75CB',
+      'LatebindStacksRequestsDeadLetters3CF0B866',
+      'LatebindStacksRequestsQueue96D9C8FA',
     ]);
     expect(ids('Logs::LogGroup')).toEqual([
       'LatebindDiscoverLogsD0B49F87',
       'LatebindApplyLogs05ACD51E',
       'LatebindSweepLogs39E16A0F',
+      'LatebindStacksLogsFC6E809C',
       'LatebindPushLogs432F2EC8',
     ]);
     expect(ids('IAM::Role')).toEqual([
       'LatebindDiscoverRole0809CBCC',
       'LatebindApplyRoleA4AF9D87',
       'LatebindSweepRole98CE6288',
+      'LatebindStacksRoleA7F16D76',
       'LatebindLogDeliveryRole311D01C4',
       'LatebindPushRoleC050992D',
     ]);
@@ -55,6 +59,7 @@ describe('the main stack', () => {
       'LatebindDiscoverFunctionEF1874C5',
       'LatebindApplyFunction4331AEFD',
       'LatebindSweepFunction471631CC',
+      'LatebindStacksFunctionFDCF127D',
       'LatebindPushFunction79685349',
     ]);
     expect(ids('Lambda::Url')).toEqual(['LatebindPushFunctionFunctionUrl67993971']);
@@ -134,7 +139,9 @@ describe('the main stack', () => {
     ]);
     plain.allResourcesProperties('AWS::Logs::LogGroup', { RetentionInDays: 30 });
     const { pushUrl, ...always } = OUTPUTS;
-    expect(Object.keys(plain.findOutputs('*')).sort()).toEqual(Object.values(always).sort());
+    expect(Object.keys(plain.findOutputs('*')).sort()).toEqual(
+      [...Object.values(always), 'ServiceToken'].sort(),
+    );
   });
 
   it('has a public URL only with gcp.pushAccount', () => {
@@ -234,7 +241,9 @@ describe('monitoring', () => {
     });
     template.hasResourceProperties('AWS::CloudWatch::Alarm', {
       ...notifies,
-      Metrics: Match.arrayWith([Match.objectLike({ Expression: 'SUM([dead0, dead1, dead2])' })]),
+      Metrics: Match.arrayWith([
+        Match.objectLike({ Expression: 'SUM([dead0, dead1, dead2, dead3])' }),
+      ]),
     });
     template.resourceCountIs('AWS::CloudWatch::Dashboard', 1);
   });

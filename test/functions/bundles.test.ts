@@ -44,7 +44,7 @@ function loadedWith(file: string): string {
   return text;
 }
 
-describe.each(['discover', 'apply', 'sweep'])('the bundle of %s', (name) => {
+describe.each(['discover', 'apply', 'sweep', 'stack'])('the bundle of %s', (name) => {
   it('starts with only its environment and config', async () => {
     expect(await evaluate(name, 'typeof handler')).toBe('function');
   });
