@@ -4,7 +4,9 @@ import { closest, distance } from 'fastest-levenshtein';
 export function nearest(word: string, known: readonly string[]): string | undefined {
   if (known.length === 0) return undefined;
   const lower = word.toLowerCase();
-  const best = closest(lower, known);
+  // Two swapped letters count as two edits, and are still the likeliest slip.
+  const letters = (text: string): string => text.toLowerCase().split('').sort().join('');
+  const best = known.find((other) => letters(other) === letters(word)) ?? closest(lower, known);
   return distance(lower, best.toLowerCase()) <= Math.max(2, best.length / 3) ? best : undefined;
 }
 
