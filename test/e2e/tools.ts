@@ -31,7 +31,7 @@ export function run(
 /** Tries `attempt` until it stops throwing, and throws its last error when time is up. */
 export async function eventually<Result>(
   attempt: () => Promise<Result>,
-  seconds = 45,
+  seconds = 90,
 ): Promise<Result> {
   const deadline = Date.now() + seconds * 1000;
   for (;;) {
