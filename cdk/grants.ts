@@ -5,14 +5,9 @@ import type { Grant } from '../src/aws/writer.js';
 import type { Settings } from '../src/model/config.js';
 import { accountsOf, isWatched } from '../src/model/kind.js';
 import { awsKinds, awsWriters } from '../src/registry.js';
+import { spokeAccounts } from '../src/spokes.js';
 
 export type Access = Grant['access'];
-
-/** The accounts besides the main stack's that are watched or hold a zone. */
-export function spokeAccounts({ accounts, zones, home }: Settings): string[] {
-  const named = [...accounts, ...zones.flatMap(({ account }) => account ?? [])];
-  return [...new Set(named)].filter((account) => account !== home.account);
-}
 
 /** What the kinds and writers need in one account under this config. */
 export function grantsIn(settings: Settings, account: string, access: Access): Grant[] {

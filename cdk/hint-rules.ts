@@ -8,9 +8,8 @@ import { hintBody } from '../src/engine/hint.js';
 import { deploymentPattern } from '../src/event-rules.js';
 import { GCP_EVENT_PATTERN } from '../src/gcp/events.js';
 import type { Settings } from '../src/model/config.js';
-import { spokeAccounts } from './grants.js';
-import { addRule, rulesAt, type RuleProps } from './rules.js';
-import { spokePlaces } from './spoke-places.js';
+import { spokeAccounts, spokePlaces } from '../src/spokes.js';
+import { addRule, rulesHere, type RuleProps } from './rules.js';
 
 /** Every way into the hints queue: services' events, the spokes, Google, and the sweep. */
 export class HintRules extends Construct {
@@ -23,7 +22,7 @@ export class HintRules extends Construct {
     super(scope, id);
     const { home } = settings;
 
-    for (const { name, pattern } of rulesAt(settings, home)) {
+    for (const { name, pattern } of rulesHere(this, settings)) {
       this.add({ name, description: `What aws.${name} reports`, eventPattern: pattern });
     }
     this.add(

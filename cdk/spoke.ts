@@ -5,7 +5,7 @@ import { inboxArn } from '../src/aws/deployed-names.js';
 import type { Home, Settings } from '../src/model/config.js';
 import type { Place } from '../src/model/resource.js';
 import type { LatebindProps } from './props.js';
-import { addRule, rulesAt } from './rules.js';
+import { addRule, rulesHere } from './rules.js';
 import { MAIN_STACK, partitionOf, settingsFrom } from './settings.js';
 import { SpokeRoles } from './spoke-roles.js';
 import { AuditTrail } from './trail.js';
@@ -63,7 +63,7 @@ class Forwarding extends Construct {
   constructor(scope: Construct, id: string, settings: Settings) {
     super(scope, id);
     const { home } = settings;
-    const rules = rulesAt(settings, Stack.of(this));
+    const rules = rulesHere(this, settings);
     if (rules.length === 0) return;
 
     const put = new PolicyStatement({ actions: ['events:PutEvents'], resources: [inboxArn(home)] });

@@ -1,8 +1,8 @@
 import { BootstraplessSynthesizer, Stack, Token, type App, type Environment } from 'aws-cdk-lib';
 import type { Config } from '../src/model/config.js';
+import { spokePlaces } from '../src/spokes.js';
 import { Latebind } from './latebind.js';
 import { ConfigError, homeOf, MAIN_STACK } from './settings.js';
-import { spokePlaces } from './spoke-places.js';
 import { LatebindSpoke } from './spoke.js';
 
 /** The main stack, and every spoke that its config needs. */

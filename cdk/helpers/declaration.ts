@@ -128,7 +128,7 @@ export function knownPartOf(text: string): string {
 function textOf(value: unknown): string {
   if (typeof value === 'number') return Tokenization.stringifyNumber(value);
   if (Array.isArray(value)) return value.join('+');
-  if (typeof value !== 'object') return String(value);
-  const construct = value as Exclude<ZoneName | VpcName, string>;
-  return 'hostedZoneId' in construct ? construct.hostedZoneId : construct.vpcArn;
+  const given = value as ZoneName | VpcName | boolean;
+  if (typeof given !== 'object') return String(given);
+  return 'hostedZoneId' in given ? given.hostedZoneId : given.vpcArn;
 }
