@@ -11,12 +11,17 @@ export function property(properties: Properties, name: string): unknown {
   return Object.entries(properties).find(([key]) => key.toLowerCase() === name.toLowerCase())?.[1];
 }
 
+/** CloudFormation reads YAML 1.1, in which a bare `on` is the boolean. */
+function entryKey(written: string): string {
+  return written === 'true' ? 'on' : written.toLowerCase();
+}
+
 /** The `links` entry that a `Custom::LatebindLink`'s properties stand for. */
 export function entryFrom(properties: Properties): { entry: LinkEntry } | Verdict {
   const own = new Map<string, unknown>();
   for (const [written, value] of Object.entries(properties)) {
     if (CLOUDFORMATION_OWN.includes(written)) continue;
-    const key = written.toLowerCase();
+    const key = entryKey(written);
     if (own.has(key)) {
       return verdict('InvalidKey', `${quote(key)} is there twice, in different cases. Keep one.`);
     }

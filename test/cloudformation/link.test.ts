@@ -46,6 +46,12 @@ describe('creating', () => {
     expect(scene.aws.ssm.parameters()).toEqual({ '/app/db': `host ${orders.endpoint}` });
   });
 
+  test('takes `on` after YAML has made a boolean of it', async () => {
+    const { scene, stacks, orders } = await start();
+    await stacks.ask('Create', LINK, { true: orders.arn, dns: NAME });
+    expect(scene.lookup(NAME)).toEqual([orders.endpoint]);
+  });
+
   test('does not wait for a source that the stack makes later', async () => {
     const { scene, stacks } = await start();
     const answer = await stacks.ask('Create', LINK, { dns: `${NAME} where:app=shop` });
