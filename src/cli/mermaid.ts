@@ -25,7 +25,7 @@ const COLOURS = { ready: '#2e7d32', waiting: '#b58900', troubled: '#c62828' } as
 
 // Mermaid reads HTML and Markdown even in quotes, and looks for icons, links and styles there.
 const SIGNIFICANT =
-  /[^A-Za-z0-9 ./:=,-]|f(?=a[a-z]?:fa-)|s(?=tyle)|c(?=lassDef)|w(?=ww\.)|:(?=\/\/)/gu;
+  /[^A-Za-z0-9 ./:=,-]|f(?=a[a-z]?:fa-)|s(?=tyle)|c(?=lassDef)|(?<=www)\.|:(?=\/\/)/gu;
 
 export function graphOf(rows: readonly StatusRow[]): Graph {
   const nodes = new Map<string, Graph['nodes'][number]>();

@@ -22,7 +22,7 @@ export const run: Run<BrakeOptions, [position?: 'on' | 'off']> = async (
   if (options.json) terminal.json(brake);
   else if (brake.on) {
     terminal.line(
-      `The brake is on since ${brake.since}. A round of writes that had begun ends; no other starts.`,
+      `The brake is on (since ${brake.since}). Writes that had begun are finished; no other starts.`,
     );
     terminal.line(
       'Changes wait, and none is lost. "latebind plan" shows them, and "latebind brake off" lets them go.',

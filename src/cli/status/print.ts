@@ -70,7 +70,7 @@ export function byCause(failures: readonly string[]): string[] {
   const steps = new Map<string, string[]>();
   for (const failure of failures) {
     const [step = '', ...rest] = failure.split(': ');
-    const cause = rest.join(': ');
+    const cause = rest.join(': ').replace(/\s+/g, ' ');
     steps.set(cause, [...(steps.get(cause) ?? []), step]);
   }
   return [...steps].map(

@@ -21,7 +21,7 @@ export const GCP = {
 
 const manual = readFileSync(new URL('../../../docs/commands.md', import.meta.url), 'utf8');
 export const POLICY: { Sid: string; Action: string[] }[] = JSON.parse(
-  /```json\n(\{\n  "Version"[^`]*)```/.exec(manual)![1]!,
+  /```json\n(\{\n +"Version"[^`]*)```/.exec(manual)![1]!,
 ).Statement;
 
 /** The services that no kind or writer reads, so that the registry does not speak for them. */
