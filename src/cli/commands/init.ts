@@ -52,7 +52,7 @@ export const run: Run<CloudOptions, [folder: string]> = async (context, options,
   terminal.line('  npx latebind check');
   terminal.line(`  npx latebind plan${chosen}`);
   terminal.line(`  ${cdk} bootstrap${chosen}`);
-  terminal.line(`  ${cdk} deploy Latebind${chosen}`);
+  terminal.line(`  ${cdk} deploy --all${chosen}`);
   return EXIT.ok;
 };
 

@@ -48,10 +48,10 @@ export function starterConfig(home: Home, zones: readonly StarterZone[]): string
   }
 
   return `# What latebind may write, from account ${home.account}. Nothing else is writable.
-# After an edit, run "npx latebind check", then "npx cdk deploy Latebind".
+# After an edit, run "npx latebind check", then "npx cdk deploy --all".
 
 # In observe mode latebind reports what it would do, and writes nothing.
-# When "npx latebind plan" shows what you expect, change this to "write".
+# When "npx latebind plan" shows what you expect, remove this line.
 mode: observe
 
 # Where tagged resources are looked for.
