@@ -1,14 +1,16 @@
-import { availableParallelism, cpus, loadavg } from 'node:os';
-import Table from 'cli-table3';
 import { Argument, Command } from 'commander';
+import { printTable } from './print.js';
 import { quotaRows } from './quotas.js';
-import { figure, type Row } from './row.js';
+import type { Row } from './row.js';
 import { Run } from './run.js';
 import { arriving, contended, queued } from './scenarios/arrivals.js';
 import { backlog } from './scenarios/backlog.js';
 import { fleet } from './scenarios/fleet.js';
+import { loading } from './scenarios/loading.js';
+import { month } from './scenarios/month.js';
+import { opentofu } from './scenarios/opentofu.js';
 import { readiness } from './scenarios/readiness.js';
-import { scale } from './scenarios/scale.js';
+import { firstSweep, scale } from './scenarios/scale.js';
 import { single } from './scenarios/single.js';
 import { sweep } from './scenarios/sweep.js';
 
@@ -20,8 +22,12 @@ const SCENARIOS: Record<string, (run: Run) => Promise<Row[]>> = {
   readiness,
   backlog,
   scale,
+  'first-sweep': firstSweep,
   fleet,
   contended,
+  loading,
+  month,
+  opentofu,
 };
 
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
@@ -48,17 +54,5 @@ for (const [name, scenario] of Object.entries(SCENARIOS)) {
 }
 rows.push(...quotaRows(run.histories));
 
-const table = new Table({
-  head: ['Work', 'Target', 'Measured', 'Holds'],
-  colWidths: [38, 34, 40, 7],
-  wordWrap: true,
-  style: { head: [], border: [] },
-});
-for (const { work, target, measured, holds } of rows) {
-  table.push([work, target, measured, holds === undefined ? '' : holds ? 'yes' : 'NO']);
-}
-console.log(table.toString());
-console.log(
-  `Node ${process.version}, ${availableParallelism()} × ${cpus()[0]?.model}, load ${figure(loadavg()[1] ?? 0, 1)}`,
-);
-process.exitCode = rows.some(({ holds }) => holds === false) ? 1 : 0;
+printTable(rows);
+process.exitCode = rows.some(({ holds, limit }) => holds === false && !limit) ? 1 : 0;

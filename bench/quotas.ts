@@ -16,7 +16,8 @@ interface Quota {
 
 const perSecond = { windowSeconds: 1, unit: 'requests', basis: 'published' } as const;
 
-/** The first that covers a call counts it. */
+const WITH_OWN_QUOTA = ['route53', 'ec2', 'dynamodb', 'sqs', 'events'];
+
 const QUOTAS: readonly Quota[] = [
   {
     name: 'Route 53, over all functions, with retries',
@@ -43,11 +44,27 @@ const QUOTAS: readonly Quota[] = [
   },
   {
     ...perSecond,
+    name: 'DynamoDB writes, each partition key',
+    limit: 1000,
+    unit: 'units',
+    covers: ({ service, writes }) => service === 'dynamodb' && writes,
+    bucketOf: ({ part = '' }) => part,
+  },
+  {
+    ...perSecond,
+    name: 'DynamoDB reads, each partition key',
+    limit: 3000,
+    unit: 'units',
+    covers: ({ service, writes }) => service === 'dynamodb' && !writes,
+    bucketOf: ({ part = '' }) => part,
+  },
+  {
+    ...perSecond,
     name: 'DynamoDB reads',
     limit: 12_000,
     unit: 'units',
     basis: 'a new on-demand table',
-    covers: ({ service }) => service === 'dynamodb',
+    covers: ({ service, writes }) => service === 'dynamodb' && !writes,
   },
   {
     ...perSecond,
@@ -69,20 +86,20 @@ const QUOTAS: readonly Quota[] = [
     name: 'RDS and the other services, each',
     limit: 40,
     basis: 'assumed',
-    covers: () => true,
+    covers: ({ service }) => !WITH_OWN_QUOTA.includes(service),
     bucketOf: ({ service }) => service,
   },
 ];
 
 /** The peak of each quota over all the testbeds of a run. */
 export function quotaRows(histories: readonly (readonly MeteredCall[])[]): Row[] {
-  const sorted = histories.map((calls) =>
-    groupBy(calls, (call) => QUOTAS.find((quota) => quota.covers(call))?.name ?? ''),
-  );
   return QUOTAS.flatMap((quota) => {
     const { name, limit, windowSeconds, unit, basis } = quota;
-    const buckets = sorted.flatMap((byQuota) => [
-      ...groupBy(byQuota.get(name) ?? [], (call) => quota.bucketOf?.(call) ?? '').values(),
+    const buckets = histories.flatMap((calls) => [
+      ...groupBy(
+        calls.filter((call) => quota.covers(call)),
+        (call) => quota.bucketOf?.(call) ?? '',
+      ).values(),
     ]);
     if (buckets.length === 0) return [];
     const peaks = buckets.map((calls) =>

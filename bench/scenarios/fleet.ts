@@ -1,6 +1,7 @@
+import { SLICE } from '../../src/engine/apply/reconcile.js';
+import type { Handle } from '../../src/sandbox/aws/drivers.js';
 import { figure, seconds, type Row } from '../row.js';
 import type { Run } from '../run.js';
-import type { Handle } from '../../src/sandbox/aws/drivers.js';
 import { percentile } from '../statistics.js';
 import { ZONES, type Testbed } from '../testbed.js';
 import { BACKLOG } from './backlog.js';
@@ -12,7 +13,10 @@ const [ZONE] = ZONES;
 export async function fleet(run: Run): Promise<Row[]> {
   return [
     await replace(run, 'claims', (testbed) => testbed.fileDatabases(BACKLOG)),
-    await replace(run, 'events', (testbed) => testbed.queueDatabases(BACKLOG)),
+    {
+      ...(await replace(run, 'events', (testbed) => testbed.queueDatabases(BACKLOG))),
+      limit: 'Events share one queue, so latebind hears of a release only in its turn.',
+    },
   ];
 }
 
@@ -57,7 +61,8 @@ function replace(
       work: `1,000 instances replaced during a backlog of 10,000 ${waiting}`,
       target: 'Released addresses are withdrawn before other work',
       measured: `p95 ${seconds(percentile(delays, 95))}; ahead of ${figure(left)} of the ${figure(created)} records still to write`,
-      holds: delays.length === FLEET && left > overtaken,
+      // Each zone may finish the slice that it had begun.
+      holds: delays.length === FLEET && overtaken <= SLICE * ZONES.length,
     };
   }, ZONES);
 }

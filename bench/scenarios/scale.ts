@@ -10,7 +10,7 @@ import type { Footprint } from '../replay.js';
 import { figure, seconds, type Row } from '../row.js';
 import type { Run } from '../run.js';
 import { sum } from '../statistics.js';
-import { ZONES } from '../testbed.js';
+import { ZONES, type Testbed } from '../testbed.js';
 import { BACKLOG } from './backlog.js';
 
 const REPLAY = fileURLToPath(new URL('replay.js', import.meta.url));
@@ -25,9 +25,8 @@ interface Cost {
 }
 
 export async function scale(run: Run): Promise<Row[]> {
-  const small = await costOf(run, BACKLOG / 10, false);
-  const large = await costOf(run, BACKLOG, false);
-  const swept = await costOf(run, BACKLOG, true);
+  const small = await costOf(run, (testbed) => testbed.queueDatabases(BACKLOG / 10));
+  const large = await costOf(run, (testbed) => testbed.queueDatabases(BACKLOG));
   const cpuOf = ({ processes }: Cost): number => sum(processes.map(({ cpuMs }) => cpuMs));
   const ratio = cpuOf(large) / cpuOf(small);
   return [
@@ -43,7 +42,23 @@ export async function scale(run: Run): Promise<Row[]> {
       holds: ratio <= 11,
     },
     ...limits('The same', large),
-    ...limits('A sweep over those 10,000', swept),
+  ];
+}
+
+/** A first deployment, into an account in which everything is tagged already. */
+export async function firstSweep(run: Run): Promise<Row[]> {
+  const cost = await costOf(run, (testbed) => {
+    testbed.bus.deliveries = () => [];
+    for (let made = 0; made < BACKLOG; made++) testbed.addDatabase();
+    testbed.stack.orderSweep();
+  });
+  return [
+    {
+      work: '10,000 found by a sweep, end to end',
+      target: '',
+      measured: `${cost.route53Calls} Route 53 calls, ${seconds(cost.elapsedMs)}`,
+    },
+    ...limits('The same', cost),
   ];
 }
 
@@ -73,16 +88,14 @@ function limits(work: string, { processes, longest }: Cost): Row[] {
 }
 
 /** Tapes the work in the sandbox, and then replays each function's process alone. */
-async function costOf(run: Run, count: number, sweeping: boolean): Promise<Cost> {
+async function costOf(
+  run: Run,
+  prepare: (testbed: Testbed) => Promise<void> | void,
+): Promise<Cost> {
   const folder = await mkdtemp(join(tmpdir(), 'latebind-bench-'));
   try {
     const { tapes, ...cost } = await run.onTestbed(async (testbed) => {
-      await testbed.queueDatabases(count);
-      if (sweeping) {
-        await testbed.converge();
-        testbed.deploy({ announced: false }).reset();
-        testbed.stack.orderSweep();
-      }
+      await prepare(testbed);
       const stop = record(testbed, folder);
       await testbed.converge();
       const { stack, startedAt, route53Calls, elapsedMs } = testbed;

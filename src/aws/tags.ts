@@ -1,7 +1,7 @@
 import { lazy } from '../engine/lazy.js';
 import type { Place, Tags } from '../model/resource.js';
 import type { AwsAccess } from './access.js';
-import { chunks } from './chunks.js';
+import { chunks } from '../engine/concurrently.js';
 
 const sdk = lazy(() => import('@aws-sdk/client-resource-groups-tagging-api'));
 

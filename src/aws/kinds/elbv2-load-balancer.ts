@@ -4,7 +4,7 @@ import { plainHost } from '../../model/dns-name.js';
 import type { Place, Resource, Tags } from '../../model/resource.js';
 import type { AwsAccess } from '../access.js';
 import { arnOf, arnParser } from '../arn.js';
-import { chunks } from '../chunks.js';
+import { chunks } from '../../engine/concurrently.js';
 import { request, response } from '../event-paths.js';
 import type { AwsKind } from '../kind.js';
 import { unlessNotFound } from '../not-found.js';

@@ -2,7 +2,7 @@ import type { DomainStatus } from '@aws-sdk/client-opensearch';
 import { lazy } from '../../engine/lazy.js';
 import type { Place } from '../../model/resource.js';
 import { arnParser } from '../arn.js';
-import { chunks } from '../chunks.js';
+import { chunks } from '../../engine/concurrently.js';
 import { request } from '../event-paths.js';
 import type { AwsKind } from '../kind.js';
 import { unlessNotFound } from '../not-found.js';
