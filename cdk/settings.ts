@@ -73,6 +73,12 @@ function faultsOfHome(home: Home, config: Config): ConfigFault[] {
     const message = `The roles are named after the stack. Use a top-level stack with a stackName of at most ${MAX_STACK_NAME} characters.`;
     faults.push({ path: [], message });
   }
+  config.regions?.forEach((region, index) => {
+    const { partition = home.partition } = RegionInfo.get(region);
+    if (partition === home.partition || Token.isUnresolved(home.partition)) return;
+    const message = `${region} is in the partition ${partition}, and the stack in ${home.partition}. Deploy another latebind there.`;
+    faults.push({ path: ['regions', index], message });
+  });
   if (Token.isUnresolved(home.account)) {
     // Any account that the config names might be the stack's own, which has no spoke roles.
     const message =

@@ -7,9 +7,12 @@ import type { Place } from './model/resource.js';
 // Which rules and spokes a config needs where: what the CDK deploys, and `latebind doctor` expects.
 
 const MAX_RULE_NAME = 64;
+const LONGEST_REGION = 'us-isof-south-1';
 
+/** The region may be a token, so where the name is cut must not depend on it. */
 export function ruleName(home: Home, name: string): string {
-  return (rulePrefix(home) + name).slice(0, MAX_RULE_NAME);
+  const room = MAX_RULE_NAME - rulePrefix({ ...home, region: LONGEST_REGION }).length;
+  return rulePrefix(home) + name.slice(0, room);
 }
 
 /** The rules whose events arise in one place. Where a part of it `isUnknown`, any might. */

@@ -4,6 +4,7 @@ import { Match, Template } from 'aws-cdk-lib/assertions';
 import { Latebind, type LatebindProps } from '../../cdk/index.js';
 import { hintBody } from '../../src/engine/hint.js';
 import { PATTERN_LIMIT } from '../../src/event-rules.js';
+import { ruleName } from '../../src/spokes.js';
 import { OUTPUTS, WORKERS } from '../../src/topology.js';
 import { GCP, HOME, mainTemplate, propertiesOf, quickApp } from './synthesize.js';
 
@@ -203,7 +204,7 @@ describe('the rules', () => {
   });
 
   it('keep distinct names under the longest stack name', () => {
-    const env = { ...HOME, region: 'ap-southeast-2' };
+    const env = { ...HOME, region: 'us-isof-south-1' };
     const stack = new Stack(quickApp(), 'S'.repeat(35), { env });
     new Latebind(stack, 'Latebind', { zones, logs: { destinations: ['arn:aws:kinesis:*:*:*'] } });
     const template = Template.fromStack(stack);
@@ -214,6 +215,25 @@ describe('the rules', () => {
     expect(Math.max(...names.map((name) => name.length))).toBe(64);
     // The sweep's role and its rule are named alike.
     expect(new Set(names).size).toBe(names.length - 1);
+  });
+
+  it('are named as `doctor` expects, also when the region is known only at deployment', () => {
+    const stack = new Stack(quickApp(), 'S'.repeat(35));
+    new Latebind(stack, 'Latebind', { zones });
+    const names = propertiesOf(Template.fromStack(stack), 'AWS::Events::Rule').map(({ Name }) =>
+      Name['Fn::Join'][1]
+        .map((part: unknown) => (typeof part === 'string' ? part : HOME.region))
+        .join(''),
+    );
+    const home = { ...HOME, partition: 'aws', stack: stack.stackName };
+    expect(new Set(names).size).toBe(names.length);
+    expect(names).toContain(ruleName(home, 'elasticloadbalancing'));
+  });
+
+  it('cannot reach a region of another partition', () => {
+    expect(() => mainTemplate({ regions: ['us-east-1', 'cn-north-1'] })).toThrow(
+      /regions\[1\].*aws-cn/,
+    );
   });
 });
 
