@@ -11,6 +11,7 @@ import type { Bus, Clock, Log, Metrics, Queues, Sources, Table } from './engine/
 import { sweep } from './engine/sweep.js';
 import type { Writer } from './engine/writer.js';
 import type { GcpAccess } from './gcp/access.js';
+import { listUnlessDisabled } from './gcp/disabled-api.js';
 import { GCP_EVENT_SOURCE, hintsFromGcpEvent } from './gcp/events.js';
 import type { Settings } from './model/config.js';
 import { errorText } from './model/status.js';
@@ -57,7 +58,8 @@ export function createSources({ aws, gcp }: Clouds): Sources {
     read: (ref) =>
       awsKind.get(ref.kind)?.read(aws, ref) ?? known(gcpKind, ref.kind).read(required(gcp), ref),
     list: (kind, place) =>
-      awsKind.get(kind)?.list(aws, place) ?? known(gcpKind, kind).list(required(gcp), place),
+      awsKind.get(kind)?.list(aws, place) ??
+      listUnlessDisabled(required(gcp), known(gcpKind, kind), place),
     canonicalAccount: (cloud, account) =>
       cloud === 'gcp' && gcp ? gcp.projectId(account) : Promise.resolve(account),
   };

@@ -14,7 +14,7 @@ export function checkAccess(patient: Patient): Finding[] {
   });
   const projects = (settings.gcp?.projects ?? []).map((project): Finding => {
     const remedy =
-      'Apply the module infra/gcp for this project, and copy its outputs to `gcp` in the config.';
+      'Apply the module infra/gcp for this project, and copy its outputs to `gcp` in the config. If an API is disabled, enable it, or leave its kinds out with `kinds`.';
     return { check: 'google', subject: project, ...accessTo(project, patient, remedy) };
   });
   return [...spokes, ...projects];
