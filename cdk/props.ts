@@ -122,7 +122,7 @@ export interface ZoneProps {
    */
   readonly allow?: readonly ('apex' | 'wildcard')[];
   /**
-   * Names that are never touched.
+   * Full names that are never touched. `*.example.com` is that one wildcard record.
    * @default - none
    */
   readonly protect?: readonly string[];

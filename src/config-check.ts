@@ -1,6 +1,9 @@
+import { describeShape } from './config-shapes.js';
 import { formFor } from './engine/catalog.js';
 import { interpretEntry } from './engine/entry.js';
+import { baseDomain } from './links/zone-rules.js';
 import { configSchema, type Config, type Home, type Settings } from './model/config.js';
+import { isWithin } from './model/dns-name.js';
 import { isVerdict, stateOf } from './model/status.js';
 import { quote, suggest } from './model/suggest.js';
 import { catalog } from './registry.js';
@@ -25,7 +28,7 @@ export const UNKNOWN_HOME: Home = {
 
 /** Checks a config against its schema, the known kinds, and the rules of its `links`. */
 export function checkConfig(input: unknown): ConfigCheck {
-  const parsed = configSchema.safeParse(input);
+  const parsed = configSchema.safeParse(input, { error: describeShape });
   if (!parsed.success) {
     const faults = parsed.error.issues.map((issue) => {
       const key = issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [];
@@ -35,7 +38,9 @@ export function checkConfig(input: unknown): ConfigCheck {
     return { faults };
   }
   const settings = { ...parsed.data, home: UNKNOWN_HOME };
-  const faults = [...unknownKinds(settings), ...faultyLinks(settings)];
+  const faults = [unknownKinds, futileZoneKeys, futileDestinations, faultyLinks].flatMap((find) =>
+    find(settings),
+  );
   return faults.length > 0 ? { faults } : { config: parsed.data };
 }
 
@@ -55,6 +60,31 @@ function unknownKinds({ kinds = [] }: Settings): ConfigFault[] {
           message: `There is no kind ${quote(name)}. ${suggest(name, known)}`,
         },
   );
+}
+
+function futileZoneKeys({ zones }: Settings): ConfigFault[] {
+  return zones.flatMap((rule, index) => {
+    const domain = baseDomain(rule);
+    const faults = rule.protect.flatMap((name, position) => {
+      if (zones.some((other) => isWithin(name, baseDomain(other)))) return [];
+      const advice = name.includes('.') ? '' : ` Did you mean ${quote(`${name}.${domain}`)}?`;
+      const message = `${quote(name)} lies under no configured domain, so it protects nothing. Give the full name.${advice}`;
+      return { path: ['zones', index, 'protect', position], message };
+    });
+    if (rule.associate.length > 0 && (rule.visibility === 'public' || rule.project)) {
+      const message = 'Only a private zone in Route 53 can be associated with a VPC.';
+      faults.push({ path: ['zones', index, 'associate'], message });
+    }
+    return faults;
+  });
+}
+
+function futileDestinations({ logs }: Settings): ConfigFault[] {
+  const { form } = formFor(catalog, 'logs');
+  return logs.destinations.flatMap((arn, index) => {
+    const message = form.adviseOn?.(arn);
+    return message ? { path: ['logs', 'destinations', index], message } : [];
+  });
 }
 
 function faultyLinks(settings: Settings): ConfigFault[] {

@@ -56,6 +56,14 @@ zones:
     },
   );
 
+  test.each(['Z1', '/hostedzone/Z1', 'arn:aws:route53:::hostedzone/Z1'])(
+    'the zone %s',
+    async (zone) => {
+      const { zones } = await read(`zones: [{ domain: a.com, zone: "${zone}" }]`);
+      expect(zones).toMatchObject([{ zone: 'Z1' }]);
+    },
+  );
+
   test('values in a link keep their spelling', async () => {
     const { links } = await read(
       'links:\n  007:\n    dns: { name: a.example.com, where: { version: 1.10, live: True } }',
@@ -103,6 +111,19 @@ describe('faults', () => {
     ['a merge of text', 'zones:\n  - <<: text', 2, /alias of a map/],
     ['an empty merge', 'zones:\n  - <<:', 2, /alias of a map/],
     ['an open bracket', 'mode: observe\nregions: [us-east-1', 2, /brackets/],
+    ['a zone without its key', 'zones:\n  - example.com', 2, /- domain: /],
+    ['a zone without a domain', 'zones:\n  - zone: Z1', 2, /missing/],
+    ['one region as text', 'regions: us-east-1', 1, /\[us-east-1\]/],
+    ['a link without a type', 'links:\n  a: a.example.com', 2, /dns: /],
+    ['a relative name', 'zones:\n  - domain: a.com\n    protect: [www]', 3, /"www.a.com"/],
+    ['a stray name', 'zones:\n  - domain: a.com\n    protect: [www.a.org]', 3, /protects nothing/],
+    [
+      "a public zone's VPCs",
+      'zones:\n  - { domain: a.com, visibility: public, associate: [vpc-0a] }',
+      2,
+      /private/,
+    ],
+    ['OpenSearch', "logs:\n  destinations: ['arn:aws:es:*:*:domain/a']", 2, /Firehose/],
     ['an unknown kind', 'kinds:\n  - rds-instanse', 2, /"rds-instance"/],
     ['a wrong link', 'links:\n  a:\n    dns: a.example.com tll=3', 3, /"ttl"/],
     ['an emptied link', 'links:\n  a:\n    dns:', 3, /words of a tag/],

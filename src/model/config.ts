@@ -72,7 +72,7 @@ const zoneRule = strictObject({
   zone: z
     .string()
     .min(1)
-    .transform((text) => text.replace(/^\/?hostedzone\//, ''))
+    .transform((text) => text.replace(/^(\/|arn:[\w-]+:route53:::)?hostedzone\//, ''))
     .optional(),
   visibility: word(['public', 'private']).optional(),
   account: account.optional(),
