@@ -2,12 +2,13 @@ import { Fn, StringConcat, Token, Tokenization } from 'aws-cdk-lib';
 import type { IConstruct } from 'constructs';
 import { UNKNOWN_HOME } from '../../src/config-check.js';
 import { keywordsOf, kindNamed } from '../../src/engine/catalog.js';
-import { interpret, type Vocabulary } from '../../src/engine/interpret.js';
+import type { Vocabulary } from '../../src/engine/interpret.js';
 import type { Selection } from '../../src/engine/reference.js';
 import { configSchema } from '../../src/model/config.js';
 import { declarationsInEntry } from '../../src/model/declarations.js';
 import type { Kind } from '../../src/model/kind.js';
 import { isVerdict, type Verdict } from '../../src/model/status.js';
+import { interpretOnAny } from '../../src/possible-carriers.js';
 import { catalog } from '../../src/registry.js';
 import type { DeclarationOptions, OneOrMore, VpcName, ZoneName } from './options.js';
 
@@ -98,11 +99,9 @@ export function faultIn(
     Token.isUnresolved(name) ? SAMPLE_NAMES[keyword] : name,
   );
   const entry = { [keyOf(keyword, slot)]: asMap({ ...withoutTokens(wording), names }) };
-  const results = declarationsInEntry(entry, keywordsOf(catalog)).flatMap((declaration) =>
-    carriers.map((carrier) => interpret(declaration, { ...VOCABULARY, origin, carrier })),
-  );
-  if (!results.every(isVerdict)) return undefined;
-  return results.find(({ reason }) => reason !== 'WrongCarrier') ?? results[0];
+  return declarationsInEntry(entry, keywordsOf(catalog))
+    .map((declaration) => interpretOnAny(declaration, { ...VOCABULARY, origin }, carriers))
+    .find(isVerdict);
 }
 
 /** Leaves out the options that only the deployment knows. Such a source becomes some selector. */

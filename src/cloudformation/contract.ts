@@ -8,6 +8,9 @@ export const RESOURCE_TYPES = {
   zoneGuard: 'Custom::LatebindZoneGuard',
 } as const;
 
+export const NO_REFERENCE = 'Set the property `Reference` to one reference or one where: selector.';
+export const NO_ZONE = "Set the property `HostedZoneId` to the zone's ID, as in `!Ref Zone`.";
+
 /** CloudFormation's default for `ServiceTimeout`, and the most that it allows. */
 export const MAX_TIMEOUT_SECONDS = 3600;
 

@@ -4,7 +4,7 @@ import { quote } from '../model/suggest.js';
 
 type Properties = Readonly<Record<string, unknown>>;
 
-const CLOUDFORMATION_OWN = ['ServiceToken', 'ServiceTimeout'];
+export const CLOUDFORMATION_OWN = ['ServiceToken', 'ServiceTimeout'];
 
 /** The property of this name, in any letter case. */
 export function property(properties: Properties, name: string): unknown {
@@ -12,7 +12,7 @@ export function property(properties: Properties, name: string): unknown {
 }
 
 /** CloudFormation reads YAML 1.1, in which a bare `on` is the boolean. */
-function entryKey(written: string): string {
+export function entryKey(written: string): string {
   return written === 'true' ? 'on' : written.toLowerCase();
 }
 

@@ -1,6 +1,6 @@
 import { resolveNow } from '../engine/resolve.js';
 import { isVerdict, stateOf } from '../model/status.js';
-import { pascalCase } from './contract.js';
+import { NO_REFERENCE, pascalCase } from './contract.js';
 import { reasonFrom, type CustomResource } from './custom-resource.js';
 import { property } from './properties.js';
 
@@ -9,10 +9,7 @@ export const reference: CustomResource = {
   async look(engine, { RequestType, ResourceProperties }) {
     if (RequestType === 'Delete') return { status: 'SUCCESS' };
     const text = property(ResourceProperties, 'Reference');
-    if (typeof text !== 'string') {
-      const reason = 'Set the property `Reference` to one reference or one where: selector.';
-      return { status: 'FAILED', reason };
-    }
+    if (typeof text !== 'string') return { status: 'FAILED', reason: NO_REFERENCE };
 
     const { account, region } = engine.settings.home;
     const found = await resolveNow(engine, text, {

@@ -7,7 +7,7 @@ import type { Claim } from '../engine/ledger/records.js';
 import type { LinkState } from '../engine/ledger/scope.js';
 import { dnsScope } from '../links/dns/records.js';
 import { resourceKey, type ResourceRef } from '../model/resource.js';
-import { STACK_WORKER } from './contract.js';
+import { NO_ZONE, STACK_WORKER } from './contract.js';
 import type { CustomResource } from './custom-resource.js';
 import { property } from './properties.js';
 import { resourceId, type Request } from './request.js';
@@ -25,9 +25,7 @@ export const zoneGuard: CustomResource = {
   physicalId: (request) => `${resourceId(request)}/${zoneIn(request) ?? 'none'}`,
 
   refusal: (_, request) =>
-    request.RequestType === 'Delete' || zoneIn(request)
-      ? undefined
-      : "Set the property `HostedZoneId` to the zone's ID, as in `!Ref Zone`.",
+    request.RequestType === 'Delete' || zoneIn(request) ? undefined : NO_ZONE,
 
   // The events of what was just deleted may be late or lost, so it is all read now.
   async begin(engine, request) {

@@ -6,6 +6,7 @@ import type { Kind } from '../../model/kind.js';
 import { isVerdict, type Verdict } from '../../model/status.js';
 import { hasPlaceholders } from '../../model/template.js';
 import { catalog } from '../../registry.js';
+import { deniedSource } from './denied-source.js';
 import { foreseenFault } from './foreseen-faults.js';
 import type { Declarer, Report } from './report.js';
 
@@ -56,7 +57,11 @@ export function addClaims(
       return form
         .preview(meaning.spec, context)
         .map((name) =>
-          isVerdict(name) ? name : (foreseenFault(name, meaning, carrier, context) ?? name),
+          isVerdict(name)
+            ? name
+            : (deniedSource(meaning, context) ??
+              foreseenFault(name, meaning, carrier, context) ??
+              name),
         );
     })
     .sort((a, b) => refusals(a) - refusals(b));

@@ -15,7 +15,11 @@ export interface FoundTag {
   readonly value: string | typeof UNKNOWN;
   /** It depends on a condition that cannot be decided offline. */
   readonly conditional?: boolean;
+  /** An Auto Scaling group keeps it to itself. */
+  readonly withheld?: boolean;
 }
+
+export const GATEWAY = 'a gateway load balancer';
 
 /** A resource with at least one tag or label that is meant for latebind. */
 export interface TaggedResource {
@@ -30,9 +34,11 @@ export interface TaggedResource {
 
 /** One of latebind's own resources in a stack. */
 export interface StackResource {
+  /** As written, so it may be mistyped. */
+  readonly type: string;
   readonly origin: Origin;
   readonly place: Partial<Place>;
-  /** A `Custom::LatebindLink`'s are those of a `links` entry. Any value may be `UNKNOWN`. */
+  /** As written. Any value may be `UNKNOWN`. */
   readonly properties: Readonly<Record<string, unknown>>;
   readonly conditional?: boolean;
   originOf(property: string): Origin;
@@ -41,14 +47,15 @@ export interface StackResource {
 /** What a reader found in one template or plan. */
 export interface Contents {
   readonly resources: TaggedResource[];
-  readonly links: StackResource[];
-  readonly references: StackResource[];
+  readonly stackResources: StackResource[];
+  /** The names of a template's parameters. */
+  readonly parameters: string[];
   readonly unchecked: Remark[];
   readonly notes: Remark[];
 }
 
 export function emptyContents(): Contents {
-  return { resources: [], links: [], references: [], unchecked: [], notes: [] };
+  return { resources: [], stackResources: [], parameters: [], unchecked: [], notes: [] };
 }
 
 export function isRecord(value: unknown): value is Record<string, unknown> {

@@ -6,6 +6,7 @@ import { InvalidFileError } from '../../text-file.js';
 import type { Path } from '../../yaml-source.js';
 import {
   emptyContents,
+  GATEWAY,
   isRecord,
   UNKNOWN,
   valueAt,
@@ -91,8 +92,8 @@ export function readPlan(file: string, json: unknown, account: string | undefine
     if (kind && entries.some(({ key }) => key === UNKNOWN)) {
       contents.unchecked.push({ ...origin, message: UNKNOWN_TAGS });
     }
-    const tags = entries.flatMap(({ key, value }): FoundTag[] =>
-      key !== UNKNOWN && isForLatebind(key) ? [{ origin, key, value }] : [],
+    const tags = entries.flatMap(({ key, value, withheld }): FoundTag[] =>
+      key !== UNKNOWN && isForLatebind(key) ? [{ origin, key, value, withheld }] : [],
     );
     if (tags.length === 0) continue;
     if (type === 'aws_ec2_tag') {
@@ -101,7 +102,9 @@ export function readPlan(file: string, json: unknown, account: string | undefine
       continue;
     }
     const inGroup = type.endsWith('_cluster_instance');
-    contents.resources.push({ type, kind, place: placeOf(resource, kind, account), inGroup, tags });
+    const isGateway = read(resource, ['load_balancer_type']) === 'gateway';
+    const what = isGateway ? { type: GATEWAY, kind: undefined } : { type, kind };
+    contents.resources.push({ ...what, place: placeOf(resource, kind, account), inGroup, tags });
   }
   return contents;
 }

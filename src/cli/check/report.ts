@@ -27,6 +27,8 @@ export class Report {
   faults: (Remark & { readonly reason?: Reason })[] = [];
   unchecked: Remark[] = [];
   notes: Remark[] = [];
+  /** The parameters that the templates declare. */
+  readonly parameters = new Set<string>();
 
   fault(origin: Origin, cause: Verdict | string): void {
     this.faults.push({ ...origin, ...(typeof cause === 'string' ? { message: cause } : cause) });

@@ -9,6 +9,8 @@ export interface TagEntry {
   readonly value: string | typeof UNKNOWN;
   /** From the collection to the tag. */
   readonly path: Path;
+  /** An Auto Scaling group keeps it to itself. */
+  readonly withheld?: boolean;
 }
 
 export const UNKNOWN_TAGS = 'Not all of its tags are known before it is deployed.';
@@ -30,9 +32,9 @@ export function tagEntries(tags: unknown): TagEntry[] {
   return tags.flatMap((tag: unknown, index): TagEntry[] => {
     if (tag === UNKNOWN) return [{ key: UNKNOWN, value: UNKNOWN, path: [index] }];
     if (!isRecord(tag)) return [];
-    return [
-      { key: textOf(tag.Key ?? tag.key), value: textOf(tag.Value ?? tag.value), path: [index] },
-    ];
+    const [key, value] = [textOf(tag.Key ?? tag.key), textOf(tag.Value ?? tag.value)];
+    const withheld = textOf(tag.PropagateAtLaunch ?? tag.propagate_at_launch) === 'false';
+    return [{ key, value, path: [index], withheld }];
   });
 }
 

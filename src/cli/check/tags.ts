@@ -29,8 +29,11 @@ export function checkTags(
     const { type, kind, inGroup, tags } = resource;
     if (kind) {
       // A cluster's instances ignore what the cluster carries too.
-      const own = tags.filter((tag) => !(inGroup && onGroups.has(signature(tag))));
+      const own = tags.filter((tag) => !tag.withheld && !(inGroup && onGroups.has(signature(tag))));
       checkResource(report, { ...resource, tags: own }, kind, config);
+      for (const { origin, key } of tags.filter(({ withheld }) => withheld)) {
+        report.fault(origin, `The instances do not get ${key}. Have it propagate at launch.`);
+      }
       continue;
     }
     for (const tag of tags) {

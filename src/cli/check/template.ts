@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
+import { CLOUDFORMATION_OWN } from '../../cloudformation/properties.js';
 import { awsKinds } from '../../registry.js';
 import type { Path, YamlSource } from '../../yaml-source.js';
 import {
   emptyContents,
+  GATEWAY,
   isRecord,
   UNKNOWN,
   valueAt,
@@ -14,10 +16,7 @@ import {
 import { isForLatebind, tagEntries, UNKNOWN_TAGS, type TagEntry } from './tag-entries.js';
 import { resolveTemplate, type Deployment, type ResolvedResource } from './template-model.js';
 
-const STACK_RESOURCES: Readonly<Record<string, 'links' | 'references' | undefined>> = {
-  'Custom::LatebindLink': 'links',
-  'Custom::LatebindReference': 'references',
-};
+const STACK_RESOURCE = /^Custom::Latebind/i;
 
 /** These give their tags to the instances that they launch. */
 const LAUNCHERS = ['AWS::AutoScaling::AutoScalingGroup', 'AWS::EC2::LaunchTemplate'];
@@ -46,12 +45,12 @@ export function readTemplate(source: YamlSource, deployment: Deployment): Conten
       contents.unchecked.push({ file: source.file, line, ...obstacle });
       continue;
     }
-    const section = STACK_RESOURCES[type];
+    const isOwn = STACK_RESOURCE.test(type);
     const tags = outcomes.flatMap((properties) => tagsOf(type, properties));
     const hidden = tagsOf(type, resource.otherwise).filter(
       ({ key }) => key !== UNKNOWN && !tags.some((tag) => tag.key === key),
     );
-    const paths = section ? [[]] : [...tags, ...hidden].map(({ path }) => path);
+    const paths = isOwn ? [[]] : [...tags, ...hidden].map(({ path }) => path);
     for (const [name, value] of paths.flatMap((path) => resource.defaultsBehind(path))) {
       defaults.set(name, value);
     }
@@ -59,11 +58,12 @@ export function readTemplate(source: YamlSource, deployment: Deployment): Conten
     if (created === false) {
       const message = `Its condition is false, so it is not created. ${TRY_PARAMETER}`;
       contents.unchecked.push({ ...origin, message });
-    } else if (section) {
+    } else if (isOwn) {
       const [one, other] = outcomes;
       const conditional = !created || !isDeepStrictEqual(one, other);
       for (const properties of isDeepStrictEqual(one, other) ? [one] : outcomes) {
-        contents[section].push({
+        contents.stackResources.push({
+          type,
           origin,
           place: deployment.place,
           properties: withoutPlumbing(properties),
@@ -80,6 +80,8 @@ export function readTemplate(source: YamlSource, deployment: Deployment): Conten
     }
   }
 
+  const declared = valueAt(source.value(), ['Parameters']);
+  if (isRecord(declared)) contents.parameters.push(...Object.keys(declared));
   for (const [name, value] of defaults) {
     contents.notes.push({
       file: source.file,
@@ -93,7 +95,7 @@ export function readTemplate(source: YamlSource, deployment: Deployment): Conten
 
 function concernsLatebind({ type, outcomes, otherwise }: ResolvedResource): boolean {
   const tags = [...outcomes, otherwise].flatMap((properties) => tagsOf(type, properties));
-  return STACK_RESOURCES[type] !== undefined || tags.length > 0;
+  return STACK_RESOURCE.test(type) || tags.length > 0;
 }
 
 function whyUnchecked({ id, type }: ResolvedResource): Omit<Remark, 'file'> | undefined {
@@ -119,14 +121,15 @@ function addTags(
   if (unknown && kind) contents.unchecked.push({ ...at(unknown.path), message: UNKNOWN_TAGS });
 
   const found = tags.flatMap((tag): FoundTag[] => {
-    const { key, value, path } = tag;
+    const { key, value, path, withheld } = tag;
     const copies = tags.filter((other) => other.key === key && other.value === value);
     if (key === UNKNOWN || copies[0] !== tag) return [];
     const origin = at([...path, 'Value']);
-    return [{ origin, key, value, conditional: !created || copies.length === 1 }];
+    return [{ origin, key, value, withheld, conditional: !created || copies.length === 1 }];
   });
   const inGroup = kindType.endsWith('Instance') && Boolean(outcomes[0].DBClusterIdentifier);
-  if (found.length > 0) contents.resources.push({ type, kind, place, inGroup, tags: found });
+  const what = outcomes[0].Type === 'gateway' ? { type: GATEWAY, kind: undefined } : { type, kind };
+  if (found.length > 0) contents.resources.push({ ...what, place, inGroup, tags: found });
 }
 
 /** The tags that are, or may be, meant for latebind. */
@@ -154,7 +157,10 @@ function tagPaths(type: string, properties: Record<string, unknown>): Path[] {
 }
 
 function withoutPlumbing(properties: Record<string, unknown>): Record<string, unknown> {
-  const { ServiceToken, ServiceTimeout, ...rest } = properties;
   // `AWS::NoValue` comes as null.
-  return Object.fromEntries(Object.entries(rest).filter(([, value]) => value !== null));
+  return Object.fromEntries(
+    Object.entries(properties).filter(
+      ([key, value]) => value !== null && !CLOUDFORMATION_OWN.includes(key),
+    ),
+  );
 }

@@ -2,13 +2,15 @@ import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { configIn, readConfigSource } from '../../config-file.js';
 import type { Config } from '../../model/config.js';
+import { suggest } from '../../model/suggest.js';
 import { InvalidFileError } from '../../text-file.js';
 import { templatesIn, type StackTemplate } from '../check/cloud-assembly.js';
 import { findDuplicates } from '../check/duplicates.js';
-import { checkConfigLinks, checkStackLink, checkStackReference } from '../check/entries.js';
+import { checkConfigLinks } from '../check/entries.js';
 import { printReport, reportAsJson } from '../check/print-report.js';
 import { readContents } from '../check/read-file.js';
 import { Report } from '../check/report.js';
+import { checkStackResource } from '../check/stack-resources.js';
 import { checkTags } from '../check/tags.js';
 import type { Run } from '../command.js';
 import { CommandError, EXIT } from '../exit.js';
@@ -48,6 +50,11 @@ export const run: Run<CheckOptions, [paths: string[]]> = async ({ terminal }, op
       else report.leaveUnchecked({ file: input.file }, 'Mend the configuration first.');
     }
   }
+  for (const name of Object.keys(options.parameter ?? {})) {
+    if (report.parameters.has(name)) continue;
+    const advice = report.parameters.size > 0 ? ` ${suggest(name, [...report.parameters])}` : '';
+    report.note({ file: '--parameter' }, `No template has the parameter ${name}.${advice}`);
+  }
   findDuplicates(report);
   report.tidy();
 
@@ -67,8 +74,8 @@ async function checkFile(
   report.notes.push(...contents.notes);
   report.unchecked.push(...contents.unchecked);
   checkTags(report, contents.resources, config);
-  for (const link of contents.links) checkStackLink(report, link, config);
-  for (const reference of contents.references) checkStackReference(report, reference, config);
+  for (const resource of contents.stackResources) checkStackResource(report, resource, config);
+  for (const name of contents.parameters) report.parameters.add(name);
 }
 
 /** One malformed file does not keep the others from being checked. */

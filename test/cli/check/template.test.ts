@@ -228,6 +228,8 @@ describe("latebind's own resources", () => {
   test.each([
     'dns: a.example.com from=rds-instance/orders',
     'on: rds-instance/orders, dns: a.example.com',
+    'On: rds-instance/orders, Dns: a.example.com',
+    'on: !GetAtt Db.DBInstanceArn, dns: a.example.com',
     'dns: { name: a.example.com, ttl: 30, where: { app: shop } }',
   ])('the link %s', async (properties) => {
     expect(await own('Link', properties)).toMatchObject({ code: 0, names: ['a.example.com'] });
@@ -239,7 +241,12 @@ describe("latebind's own resources", () => {
     ['Link', 'dns: a.example.com from=rds-instance/orders adopt=true', 'AdoptNotAllowed'],
     ['Link', 'dsn: !Ref Open', 'InvalidKey'],
     ['Link', 'ServiceTimeout: 60', 'InvalidKey'],
-    ['Link', 'dns: [a.example.com]', null],
+    ['Link', 'dns: [a.example.com]', 'InvalidOption'],
+    ['Link', 'dns: a.example.com, DNS: b.example.com', 'InvalidKey'],
+    ['Link', 'on: !GetAtt Db.DBInstanceArn, dns: a.example.org', 'NameNotAllowed'],
+    ['Link', 'on: !GetAtt Db.DBInstanceArn, dns: a.example.com tll=4', 'UnknownOption'],
+    ['Lnk', 'dns: a.example.com from=rds-instance/orders', null],
+    ['ZoneGuard', 'ZoneId: !Ref Zone', null],
     ['Reference', 'Reference: rds-instanse/orders', 'InvalidReference'],
     ['Reference', 'Ref3rence: rds-instance/orders', null],
   ])('the %s with %s is a fault', async (type, properties, reason) => {
@@ -253,9 +260,16 @@ describe("latebind's own resources", () => {
     ['Link', 'on: !GetAtt Db.DBInstanceArn, dns: a.example.com', 1],
     ['Link', 'dns: { name: a.example.com, from: !GetAtt Db.DBInstanceArn }', 1],
     ['Reference', 'Reference: !Ref Open', 1],
+    ['Reference', 'reference: rds-instance/orders', 0],
+    ['ZoneGuard', 'HostedZoneId: !Ref Zone', 0],
     ['Reference', "Reference: 'where:app=shop kind=rds-instance'", 0],
   ])('the %s with %s is no fault', async (type, properties, count) => {
     const { code, unchecked } = await own(type, properties);
     expect([code, unchecked.length]).toEqual([0, count]);
   });
+});
+
+test('a parameter that no template has is pointed out', async () => {
+  const { notes } = await check(HEAD, CONFIG, ['--parameter', 'Evn=prod']);
+  expect(notes).toMatchObject([{ message: expect.stringMatching(/Evn.*"Env"/) }]);
 });
