@@ -1,0 +1,93 @@
+import { beforeAll, describe, expect, test } from '@jest/globals';
+import { Ledger } from '../../src/engine/ledger/ledger.js';
+import { FORMAT_VERSION } from '../../src/engine/ledger/records.js';
+import { readSnapshot } from '../../src/engine/ledger/snapshot.js';
+import { MemoryTable } from '../../src/engine/memory-table.js';
+import { systemClock, type Item } from '../../src/engine/ports.js';
+import { catalog } from '../../src/registry.js';
+import { ZONE } from '../support/scene.js';
+import { playHistory } from './history.js';
+import { readLedger, storeLedger } from './stored-ledger.js';
+
+const FORMATS = Array.from({ length: FORMAT_VERSION }, (_, index) => index + 1);
+const OWN_SERVICES = ['dynamodb', 'sqs', 'events'];
+
+function kindOf({ pk, sk }: Item) {
+  const [partition] = pk.split('#');
+  if (partition === 'scope') return `scope ${sk.split('|')[1]}`;
+  return partition === 'control' ? `control ${sk}` : partition;
+}
+
+beforeAll(async () => {
+  if (!process.env.STORE_LEDGER) return;
+  const { scene } = await playHistory();
+  const [rows, items] = [await scene.status(), scene.stack.table.items()];
+  await storeLedger(FORMAT_VERSION, { writtenAt: Date.now(), rows, items });
+});
+
+describe.each(FORMATS)('the stored ledger of format %i', (format) => {
+  /** Today's release, on the cloud and the ledger as the earlier one left them. */
+  async function upgraded() {
+    const { writtenAt, items, rows } = await readLedger(format);
+    const { scene, cloud } = await playHistory();
+    const { table } = scene.stack;
+    for (const item of table.items()) await table.delete(item);
+    for (const item of items) await table.put(item);
+    await scene.runFor(Math.max(0, writtenAt - Date.now()));
+    scene.wire.calls.length = 0;
+    await scene.deploy().runUntilIdle();
+    return { scene, cloud, rows };
+  }
+
+  test('shows the rows that it showed then', async () => {
+    const { items, rows } = await readLedger(format);
+    const snapshot = await readSnapshot(new Ledger(new MemoryTable(items), systemClock));
+    expect(snapshot.rows).toMatchObject(rows);
+  });
+
+  test('has its unfinished work finished, and nothing written again', async () => {
+    const { scene, rows } = await upgraded();
+
+    const unfinished = [`dns:${ZONE}:interrupted.example.com`, `dns:${ZONE}:released.example.com`];
+    const now = await scene.status();
+    expect(unfinished.map((id) => now.find((row) => row.id === id))).toMatchObject([
+      { state: 'Ready', owned: true },
+      { state: 'Ready', owned: false },
+    ]);
+    for (const { message: _wording, ...row } of rows) {
+      if (!unfinished.includes(row.id!)) expect(now).toContainEqual(expect.objectContaining(row));
+    }
+    expect(
+      scene.wire.calls.filter(({ writes, service }) => writes && !OWN_SERVICES.includes(service)),
+    ).toEqual([]);
+  });
+
+  test('still wakes what waits, and removes only what is its own', async () => {
+    const { scene, cloud } = await upgraded();
+    const { resources, route53, logs, ssm } = scene.aws;
+    const { group, vpc, deleted: _gone, ...sources } = cloud;
+    expect(logs.filters(group)).toHaveLength(1);
+    expect(route53.zone('ZPRIVATE').vpcs.size).toBe(2);
+
+    scene.database('later', '', { tags: {} });
+    resources.untag(vpc, ['latebind:zones']);
+    for (const source of Object.values(sources)) resources.delete(source);
+    await scene.runUntilIdle();
+
+    expect(scene.records().map(({ name }) => name)).toEqual(
+      ['foreign', 'later', 'released'].map((name) => `${name}.example.com`),
+    );
+    expect(ssm.parameters()).toEqual({});
+    expect(logs.filters(group)).toEqual([]);
+    expect(route53.zone('ZPRIVATE').vpcs.size).toBe(1);
+  });
+});
+
+test("today's format is stored with every type of link, and every kind of item", async () => {
+  const { items, rows } = await readLedger(FORMAT_VERSION);
+  const { scene } = await playHistory();
+
+  const written = rows.filter(({ owned }) => owned).map(({ id }) => id!.split(':')[0]);
+  expect(new Set(written)).toEqual(new Set(catalog.linkTypes.map(({ name }) => name)));
+  expect(new Set(items.map(kindOf))).toEqual(new Set(scene.stack.table.items().map(kindOf)));
+});

@@ -1,0 +1,41 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { DynamoDBClient, type AttributeValue } from '@aws-sdk/client-dynamodb';
+import { dynamoTable } from '../../src/aws/dynamo-table.js';
+import type { Item } from '../../src/engine/ports.js';
+import type { StatusRow } from '../../src/model/status.js';
+
+type Row = Record<string, AttributeValue>;
+
+export interface StoredLedger {
+  readonly writtenAt: number;
+  /** What `latebind status` showed then. */
+  readonly rows: readonly StatusRow[];
+  readonly items: readonly Item[];
+}
+
+const fileOf = (format: number) => `test/fixtures/ledger-format-${format}.json`;
+
+/** The real adapter, so that the names and types of DynamoDB's attributes are pinned too. */
+function tableHolding(Items: Row[]) {
+  const send = async ({ input }: { input: { Item?: Row } }) => {
+    if (input.Item) Items.push(input.Item);
+    return { Items };
+  };
+  return dynamoTable(Object.assign(new DynamoDBClient({ region: 'us-east-1' }), { send }), 'any');
+}
+
+export async function readLedger(format: number): Promise<StoredLedger> {
+  const { writtenAt, rows, Items } = JSON.parse(await readFile(fileOf(format), 'utf8'));
+  const items = [];
+  for await (const item of tableHolding(Items).scan()) items.push(item);
+  return { writtenAt, rows, items };
+}
+
+/** Never overwrites: a format's file is what that release stored. */
+export async function storeLedger(format: number, { items, ...rest }: StoredLedger) {
+  const Items: Row[] = [];
+  for (const item of items) await tableHolding(Items).put(item);
+  const about = 'Synthetic: latebind wrote this ledger on its sandbox. Never edit it.';
+  const text = JSON.stringify({ about, ...rest, Items }, null, 1);
+  await writeFile(fileOf(format), `${text}\n`, { flag: 'wx' });
+}
