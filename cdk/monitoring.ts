@@ -45,7 +45,7 @@ export class Alarms extends Construct {
         treatMissingData: TreatMissingData.NOT_BREACHING,
       }),
       new Alarm(this, 'SweepOverdue', {
-        alarmDescription: `No sweep has completed in ${MISSED_SWEEPS * period.toMinutes()} minutes. Run \`latebind doctor\`.`,
+        alarmDescription: `No sweep has read everything in ${MISSED_SWEEPS * period.toMinutes()} minutes. Run \`latebind doctor\`.`,
         metric: scope.metricSweepsCompleted({ period }),
         threshold: 1,
         comparisonOperator: ComparisonOperator.LESS_THAN_THRESHOLD,

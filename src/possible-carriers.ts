@@ -1,18 +1,39 @@
 import { interpret, type DeclarationContext, type Meaning } from './engine/interpret.js';
+import { PUBLISHABLE } from './links/dns/desire.js';
+import type { DnsSpec } from './links/dns/options.js';
 import type { Declaration } from './model/declarations.js';
 import type { Kind } from './model/kind.js';
-import { isVerdict, type Verdict } from './model/status.js';
+import { isVerdict, verdict, type Verdict } from './model/status.js';
 
-/** For checks that do not know the carrier yet: a fault counts only if it is one on every kind. */
+/** For checks that read no cloud: a fault counts only if it is one on each of these kinds. */
 export function interpretOnAny(
   declaration: Declaration,
   context: Omit<DeclarationContext, 'carrier'>,
   carriers: readonly (Kind | undefined)[],
 ): Meaning | Verdict {
-  const results = carriers.map((carrier) => interpret(declaration, { ...context, carrier }));
+  const on = (carrier: Kind | undefined): Meaning | Verdict => {
+    const meaning = interpret(declaration, { ...context, carrier });
+    return isVerdict(meaning) || !carrier ? meaning : (misfit(meaning, carrier) ?? meaning);
+  };
+  const results = carriers.map(on);
   return (
     results.find((result) => !isVerdict(result)) ??
     results.find((result) => isVerdict(result) && result.reason !== 'WrongCarrier') ??
-    interpret(declaration, { ...context, carrier: carriers[0] })
+    on(carriers[0])
   );
+}
+
+/** What the engine would find once it has read a carrier that is its own source. */
+function misfit({ keyword, spec, selection, use }: Meaning, kind: Kind): Verdict | undefined {
+  if (selection) return undefined;
+  const isRecord = keyword === 'dns';
+  const offered = kind.attributes.filter((one) => !isRecord || PUBLISHABLE.includes(one));
+  if (use && !offered.includes(use)) {
+    const message = `use=${use} does not fit the kind ${kind.name}. Use one of: ${offered.join(', ')}.`;
+    return verdict(isRecord ? 'UnsupportedRecord' : 'InvalidOption', message);
+  }
+  const hasAddress = offered.some((attribute) => attribute.includes('ip'));
+  if (!isRecord || !(spec as DnsSpec).pool || hasAddress) return undefined;
+  const message = `pool=true needs IP addresses, and the kind ${kind.name} has a host name. Remove pool=.`;
+  return verdict('UnsupportedRecord', message);
 }

@@ -70,7 +70,9 @@ export class LatebindTags {
       throw new DeclarationError(construct, message);
     }
     const type = own.cfnResourceType;
-    const kind = awsKinds.find(({ cloudFormation }) => cloudFormation.includes(type));
+    // A group gives its tags to the instances that it launches.
+    const tagged = type === 'AWS::AutoScaling::AutoScalingGroup' ? 'AWS::EC2::Instance' : type;
+    const kind = awsKinds.find(({ cloudFormation }) => cloudFormation.includes(tagged));
     if (!kind) {
       const message = `latebind does not read ${type}, so a tag would do nothing here.`;
       throw new DeclarationError(construct, message);

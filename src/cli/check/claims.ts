@@ -2,12 +2,11 @@ import { UNKNOWN_HOME } from '../../config-check.js';
 import { formFor } from '../../engine/catalog.js';
 import type { Meaning } from '../../engine/interpret.js';
 import type { Config, Settings } from '../../model/config.js';
-import type { Kind } from '../../model/kind.js';
 import { isVerdict, type Verdict } from '../../model/status.js';
 import { hasPlaceholders } from '../../model/template.js';
 import { catalog } from '../../registry.js';
+import { ambiguousZone } from './ambiguous-zone.js';
 import { deniedSource } from './denied-source.js';
-import { foreseenFault } from './foreseen-faults.js';
 import type { Declarer, Report } from './report.js';
 
 /** What one declaration is judged against. */
@@ -46,7 +45,6 @@ export function addClaims(
   meaning: Meaning,
   declarer: Declarer,
   { settings, claimants }: Standing,
-  carrier?: Kind,
 ): void {
   const { origin } = declarer;
   const { form } = formFor(catalog, meaning.keyword);
@@ -59,9 +57,7 @@ export function addClaims(
         .map((name) =>
           isVerdict(name)
             ? name
-            : (deniedSource(meaning, context) ??
-              foreseenFault(name, meaning, carrier, context) ??
-              name),
+            : (deniedSource(meaning, context) ?? ambiguousZone(name, meaning, context) ?? name),
         );
     })
     .sort((a, b) => refusals(a) - refusals(b));

@@ -17,7 +17,12 @@ const manifestSchema = z.object({
         environment: z.string().optional(),
         dependencies: z.array(z.string()).default([]),
         properties: z
-          .object({ templateFile: z.string(), directoryName: z.string(), file: z.string() })
+          .object({
+            templateFile: z.string(),
+            directoryName: z.string(),
+            file: z.string(),
+            tags: z.record(z.string(), z.string()),
+          })
           .partial()
           .default({}),
       }),
@@ -34,6 +39,8 @@ const assetsSchema = z.object({
 export interface StackTemplate {
   readonly file: string;
   readonly place: Partial<Place>;
+  /** The keys of the stack's own tags. */
+  readonly stackTags?: readonly string[];
 }
 
 /**
@@ -54,7 +61,7 @@ export async function templatesIn(folder: string): Promise<StackTemplate[]> {
       templates.push(...(await templatesIn(join(folder, properties.directoryName ?? ''))));
     }
     if (type !== 'aws:cloudformation:stack' || !properties.templateFile) continue;
-    const files = [properties.templateFile];
+    const files: string[] = [];
     for (const dependency of dependencies) {
       const assets = artifacts[dependency]?.properties.file;
       if (assets) files.push(...(await nestedTemplates(join(folder, assets))));
@@ -63,6 +70,8 @@ export async function templatesIn(folder: string): Promise<StackTemplate[]> {
       account: /^aws:\/\/(\d{12})\//.exec(environment)?.[1],
       region: /\/([a-z-]+-\d+)$/.exec(environment)?.[1],
     };
+    const stackTags = Object.keys(properties.tags ?? {});
+    templates.push({ file: join(folder, properties.templateFile), place, stackTags });
     templates.push(...files.map((file) => ({ file: join(folder, file), place })));
   }
   return templates;

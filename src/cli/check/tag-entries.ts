@@ -13,6 +13,7 @@ export interface TagEntry {
   readonly withheld?: boolean;
 }
 
+export const STACK_TAGS = 'A stack copies its tags to all its resources. Tag one of them.';
 export const UNKNOWN_TAGS = 'Not all of its tags are known before it is deployed.';
 
 /** Mistyped keys count too. */
@@ -32,7 +33,8 @@ export function tagEntries(tags: unknown): TagEntry[] {
   return tags.flatMap((tag: unknown, index): TagEntry[] => {
     if (tag === UNKNOWN) return [{ key: UNKNOWN, value: UNKNOWN, path: [index] }];
     if (!isRecord(tag)) return [];
-    const [key, value] = [textOf(tag.Key ?? tag.key), textOf(tag.Value ?? tag.value)];
+    const key = textOf(tag.Key ?? tag.key);
+    const value = textOf(tag.Value ?? tag.value);
     const withheld = textOf(tag.PropagateAtLaunch ?? tag.propagate_at_launch) === 'false';
     return [{ key, value, path: [index], withheld }];
   });

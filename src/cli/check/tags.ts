@@ -1,10 +1,10 @@
 import { keywordsOf } from '../../engine/catalog.js';
-import { interpret } from '../../engine/interpret.js';
 import type { Config } from '../../model/config.js';
 import { declarationsInTags } from '../../model/declarations.js';
 import { isZoneKind, type Kind } from '../../model/kind.js';
 import type { Place } from '../../model/resource.js';
 import { isVerdict, verdict, type Verdict } from '../../model/status.js';
+import { interpretOnAny } from '../../possible-carriers.js';
 import { catalog } from '../../registry.js';
 import { addClaims, standingInAws, standingInGoogle } from './claims.js';
 import { UNKNOWN, type FoundTag, type TaggedResource } from './contents.js';
@@ -58,7 +58,7 @@ function checkResource(report: Report, resource: TaggedResource, kind: Kind, con
   }
 
   const standing = (kind.cloud === 'aws' ? standingInAws : standingInGoogle)(config, place.account);
-  const context = { catalog, settings: standing.settings, origin: 'tag', carrier: kind } as const;
+  const context = { catalog, settings: standing.settings, origin: 'tag' } as const;
   const seen = new Set<string>();
   // Labels go together, since a declaration's options are further labels.
   for (const group of kind.cloud === 'gcp' ? [tags] : tags.map((tag) => [tag])) {
@@ -88,10 +88,10 @@ function checkResource(report: Report, resource: TaggedResource, kind: Kind, con
         );
         continue;
       }
-      const meaning = interpret(declaration, context);
+      const meaning = interpretOnAny(declaration, context, [kind]);
       const declarer = { origin, place, conditional, carrier: `${origin.file} ${origin.field}` };
       if (isVerdict(meaning)) report.fault(origin, meaning);
-      else addClaims(report, meaning, declarer, standing, kind);
+      else addClaims(report, meaning, declarer, standing);
     }
   }
 }

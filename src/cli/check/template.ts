@@ -13,7 +13,13 @@ import {
   type Origin,
   type Remark,
 } from './contents.js';
-import { isForLatebind, tagEntries, UNKNOWN_TAGS, type TagEntry } from './tag-entries.js';
+import {
+  isForLatebind,
+  STACK_TAGS,
+  tagEntries,
+  UNKNOWN_TAGS,
+  type TagEntry,
+} from './tag-entries.js';
 import { resolveTemplate, type Deployment, type ResolvedResource } from './template-model.js';
 
 const STACK_RESOURCE = /^Custom::Latebind/i;
@@ -104,7 +110,7 @@ function whyUnchecked({ id, type }: ResolvedResource): Omit<Remark, 'file'> | un
     return { field: 'Fn::ForEach', message: `Its list is not known. ${TRY_PARAMETER}` };
   }
   if (type !== 'AWS::CloudFormation::Stack') return undefined;
-  return { field: id, message: 'A stack copies its tags to all its resources. Tag one of them.' };
+  return { field: id, message: STACK_TAGS };
 }
 
 /** `tags` are those of both outcomes, so one that does not depend on a condition comes twice. */

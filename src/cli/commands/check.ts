@@ -11,6 +11,7 @@ import { printReport, reportAsJson } from '../check/print-report.js';
 import { readContents } from '../check/read-file.js';
 import { Report } from '../check/report.js';
 import { checkStackResource } from '../check/stack-resources.js';
+import { isForLatebind, STACK_TAGS } from '../check/tag-entries.js';
 import { checkTags } from '../check/tags.js';
 import type { Run } from '../command.js';
 import { CommandError, EXIT } from '../exit.js';
@@ -65,7 +66,7 @@ export const run: Run<CheckOptions, [paths: string[]]> = async ({ terminal }, op
 
 async function checkFile(
   report: Report,
-  { file, place }: StackTemplate,
+  { file, place, stackTags = [] }: StackTemplate,
   config: Config,
   { account, parameter: parameters = {} }: CheckOptions,
 ): Promise<void> {
@@ -73,6 +74,7 @@ async function checkFile(
   const contents = await readContents(file, deployment);
   report.notes.push(...contents.notes);
   report.unchecked.push(...contents.unchecked);
+  if (stackTags.some(isForLatebind)) report.leaveUnchecked({ file }, STACK_TAGS);
   checkTags(report, contents.resources, config);
   for (const resource of contents.stackResources) checkStackResource(report, resource, config);
   for (const name of contents.parameters) report.parameters.add(name);

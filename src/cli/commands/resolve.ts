@@ -90,7 +90,9 @@ async function prepare(
   const config = local?.config ?? (open ? await deployedConfig(cloud) : undefined);
   const reader = readerFor(selection, cloud, config);
   if (isGoogleOnly(selection) && reader.settings.gcp?.projects.length === 0) {
-    throw new CommandError(`${quote(text)} does not say in which project to look. Add project=ID.`);
+    const canNarrow = /^(where:|g(cp|ke)-)/i.test(text);
+    const remedy = canNarrow ? 'Add project=ID' : 'Write it as projects/ID/buckets/NAME';
+    throw new CommandError(`${quote(text)} does not say in which project to look. ${remedy}.`);
   }
   const vicinity = { cloud: 'aws', ...cloud.home } as const;
   return { clock: cloud.clock, look: () => resolveNow(reader, text, { vicinity }) };

@@ -49,7 +49,9 @@ export const run: Run<WaitOptions, [names: string[]]> = async (context, options,
       const values = new Set(
         links.flatMap(({ state, value }) => (state === 'Ready' ? (value ?? []) : [])),
       );
-      if (done)
+      if (done && options.gone && links.length > 0) {
+        terminal.line(`latebind holds nothing under ${name}. What others made or it let go stays.`);
+      } else if (done)
         terminal.line(
           `${name} is `,
           styled('green', goal),

@@ -1,4 +1,4 @@
-import { keywordsOf, kindNamed } from '../../engine/catalog.js';
+import { formFor, keywordsOf, kindNamed } from '../../engine/catalog.js';
 import { interpret } from '../../engine/interpret.js';
 import type { Selection } from '../../engine/reference.js';
 import { resolveNow } from '../../engine/resolve.js';
@@ -8,7 +8,7 @@ import { rulesToSearch } from '../../links/dns/zone-choice.js';
 import type { Settings } from '../../model/config.js';
 import { declarationsInTags, declarationText } from '../../model/declarations.js';
 import { canonicalName } from '../../model/dns-name.js';
-import { placesOf } from '../../model/kind.js';
+import { placesOf, type Kind } from '../../model/kind.js';
 import { covers, resourceKey, type Resource, type ResourceRef } from '../../model/resource.js';
 import { errorText, isVerdict } from '../../model/status.js';
 import { nearest, quote } from '../../model/suggest.js';
@@ -94,12 +94,8 @@ export async function whyResourceIsUnknown(
 
   const declarations = declarationsInTags(tags, carrier.cloud, keywordsOf(catalog));
   if (declarations.length === 0) {
-    const example =
-      carrier.cloud === 'aws'
-        ? 'the tag latebind:dns=db.example.com'
-        : 'the label latebind-dns=db_example_com';
     return [
-      `${uri} declares nothing, and no link uses it. Add a declaration such as ${example}.`,
+      `${uri} declares nothing, and no link uses it. ${howToUse(carrier)}`,
       ...(outOfSight ? [outOfSight] : []),
     ];
   }
@@ -123,6 +119,16 @@ export async function whyResourceIsUnknown(
     `${uri} is watched and its declarations are well formed, but latebind has not seen them yet.`,
     NOT_SEEN,
   ];
+}
+
+function howToUse(kind: Kind): string {
+  const forms = catalog.linkTypes.flatMap((type) => type.forms);
+  const own = forms.find(({ carriers }) => Array.isArray(carriers) && carriers.includes(kind.name));
+  if (own) return `Declare a link with the tag latebind:${own.keyword}.`;
+  if (!formFor(catalog, 'dns').form.accepts(kind)) return 'Name it in a declaration, with from=.';
+  return kind.cloud === 'aws'
+    ? 'Add a declaration such as the tag latebind:dns=db.example.com.'
+    : 'Add a declaration such as the label latebind-dns=db_example_com.';
 }
 
 function whyOutOfSight(ref: ResourceRef, settings: Settings): string | undefined {

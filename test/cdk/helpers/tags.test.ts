@@ -1,6 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import * as cdk from 'aws-cdk-lib';
 import { Annotations, Match, Template } from 'aws-cdk-lib/assertions';
+import { CfnAutoScalingGroup } from 'aws-cdk-lib/aws-autoscaling';
 import { Vpc } from 'aws-cdk-lib/aws-ec2';
 import { ApplicationLoadBalancer } from 'aws-cdk-lib/aws-elasticloadbalancingv2';
 import { Stream } from 'aws-cdk-lib/aws-kinesis';
@@ -31,6 +32,24 @@ function tagsIn(stack: cdk.Stack) {
 }
 
 describe('the tag', () => {
+  test('reaches the instances of an Auto Scaling group', () => {
+    const stack = newStack();
+    const group = new CfnAutoScalingGroup(stack, 'Group', {
+      instanceId: 'i-0123456789abcdef0',
+      minSize: '1',
+      maxSize: '3',
+    });
+    LatebindTags.of(group).dns('web.example.com', { pool: true });
+    expect(resourcesOf(stack).Group.Properties.Tags).toEqual([
+      { Key: 'latebind:dns', Value: 'web.example.com pool=true', PropagateAtLaunch: true },
+    ]);
+  });
+
+  test.each([{ use: 'public-ip' }, { pool: true }] as const)('must fit the kind: %j', (options) => {
+    const tags = LatebindTags.of(database(newStack()));
+    expect(() => tags.dns('db.example.com', options)).toThrow('the kind rds-instance');
+  });
+
   test("goes on the construct's own resource, and on none of its children", () => {
     const stack = newStack();
     const vpc = new Vpc(stack, 'Vpc');

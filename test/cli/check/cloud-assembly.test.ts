@@ -26,17 +26,19 @@ test('a real cdk.out is read through its stages and nested stacks, each in its a
     new Stack(app, 'Other', { env: { ...env, account: '222222222222' } }),
     'other.example.com',
   );
+  staged.addStackTag('latebind:dns', 'all.example.com');
   app.synth();
   writeFileSync(
     join(outdir, 'Removed.template.json'),
     template({ Db: tagged('main.example.com') }),
   );
 
-  const { names, faults } = await checkPaths(join(folder, 'latebind.yaml'), [outdir]);
+  const { names, faults, unchecked } = await checkPaths(join(folder, 'latebind.yaml'), [outdir]);
 
   expect(names.sort()).toEqual(
     ['main', 'nested', 'staged-nested', 'staged'].map((name) => `${name}.example.com`),
   );
+  expect(unchecked).toMatchObject([{ message: expect.stringMatching(/stack copies its tags/) }]);
   expect(faults).toMatchObject([
     { file: join(outdir, 'Other.template.json'), reason: 'ClaimantNotAllowed' },
   ]);
