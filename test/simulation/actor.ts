@@ -127,7 +127,7 @@ export class Actor {
           return resource && this.tell(`stop or start ${resource.thing.reference}`);
         }
         case 'overwrite':
-          return link?.strangeValue && this.edit(link, link.strangeValue);
+          return link?.strangeValues && this.edit(link, choose(link.strangeValues, wish.source));
         case 'imitate': {
           const value = link && !link.read() && this.oracle.declaredValue(link);
           return value && this.edit(link, value);

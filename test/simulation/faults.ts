@@ -34,6 +34,8 @@ const RATES = {
   crash: { read: 0.01, write: 0.1, own: 0.004 },
 } satisfies Partial<Record<FaultName, object>>;
 
+/** `spoilt sweep`: a call of the sweep failed, and the next sweep has to make up for it. */
+type Mishap = FaultName | 'outage' | 'spoilt sweep';
 type CallFault = keyof typeof RATES;
 
 /** Gives every call a latency of its own, and makes calls and events fail at random. */
@@ -41,24 +43,26 @@ export class Faults {
   active = true;
   outageEndsAt = 0;
 
-  private readonly random: Random;
-  private readonly struckAt = new Map<FaultName | 'outage', number>();
+  private random = new Random(0);
+  private readonly struckAt = new Map<Mishap, number>();
   private outageOf: (call: Call) => boolean = () => false;
 
   constructor(
     sandbox: Sandbox,
-    seed: number,
     private readonly enabled: readonly FaultName[],
     private readonly report: Report,
   ) {
-    const random = (this.random = new Random(seed + 1));
-    sandbox.wire.latency = () => random.between(2, random.next() < 0.05 ? 2500 : 120);
+    sandbox.wire.latency = () => this.random.between(2, this.random.next() < 0.05 ? 2500 : 120);
     sandbox.wire.inject((call) => this.faultFor(call));
     sandbox.bus.deliveries = () => this.deliveries();
   }
 
+  reseed(luck: number): void {
+    this.random = new Random(luck);
+  }
+
   /** Whether one of these has struck since that time. */
-  struck(since: number, ...names: (FaultName | 'outage')[]): boolean {
+  struck(since: number, ...names: Mishap[]): boolean {
     return names.some((name) => (this.struckAt.get(name) ?? -Infinity) >= since);
   }
 
@@ -85,6 +89,7 @@ export class Faults {
     const names = Object.keys(RATES) as CallFault[];
     const name = names.find((one) => this.strikes(one, RATES[one][sort]));
     if (name) this.report.tell(`    ${name}: ${call.function}'s ${call.operation}`);
+    if (name && call.function === 'sweep') this.struckAt.set('spoilt sweep', call.at);
     return name && this.fault(name, call);
   }
 

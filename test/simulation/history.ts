@@ -1,54 +1,32 @@
-import fc from 'fast-check';
+import { Random } from '../../src/sandbox/random.js';
 import { FAULTS, type FaultName } from './faults.js';
 import { THEMES, type ThemeName } from './themes.js';
 
 // A history is plain data, so that it shrinks. A number in it picks one of whatever there is to
 // pick from when its step comes, and a step that cannot be done then is skipped.
 
-export type Option =
-  | 'ttl=30'
-  | 'priority=1'
-  | 'priority=2'
-  | 'retain=true'
-  | 'mode=pause'
-  | 'mode=observe'
-  | 'adopt=true';
+const OPTIONS = [
+  [14, undefined],
+  [2, 'ttl=30'],
+  [2, 'priority=1'],
+  [1, 'priority=2'],
+  [1, 'retain=true'],
+  [1, 'mode=pause'],
+  [1, 'mode=observe'],
+  [1, 'adopt=true'],
+] as const;
 
-/** A declaration, before a theme has put it into words. */
-export interface Wish {
-  readonly link: number;
-  readonly source: number;
-  readonly option: Option | undefined;
-}
-
-const pick = fc.noBias(fc.nat(59));
-
-function weighted<const Value>(...choices: [weight: number, value: Value][]) {
-  return fc.noBias(
-    fc.constantFrom(...choices.flatMap(([weight, value]) => Array<Value>(weight).fill(value))),
-  );
-}
-
-const wish = fc.record({
-  link: pick,
-  source: pick,
-  option: weighted<Option | undefined>(
-    [14, undefined],
-    [2, 'ttl=30'],
-    [2, 'priority=1'],
-    [1, 'priority=2'],
-    [1, 'retain=true'],
-    [1, 'mode=pause'],
-    [1, 'mode=observe'],
-    [1, 'adopt=true'],
-  ),
-});
-
-const action = weighted(
+/** A history starts with a few of these, so that the rest has something to act on. */
+const OPENINGS = [
   [8, 'create'],
   [2, 'create-old'],
-  [7, 'tag'],
   [5, 'set-entry'],
+  [4, 'tag'],
+] as const;
+
+const ACTIONS = [
+  ...OPENINGS,
+  [3, 'tag'],
   [3, 'label'],
   [6, 'delete'],
   [3, 'untag'],
@@ -72,10 +50,10 @@ const action = weighted(
   [2, 'sweep'],
   [1, 'let-a-day-pass'],
   [1, 'outage'],
-);
+] as const;
 
 /** Milliseconds; or until nothing is left to happen; or that, without faults and with a sweep. */
-const pause = weighted<number | 'idle' | 'swept'>(
+const PAUSES = [
   [3, 0],
   [1, 1200],
   [1, 2500],
@@ -86,32 +64,59 @@ const pause = weighted<number | 'idle' | 'swept'>(
   [1, 200_000],
   [5, 'idle'],
   [1, 'swept'],
-);
+] as const;
 
-const step = fc.record({ action, subject: pick, wish, pause });
+const OPENING_STEPS = 3;
+const MOST_STEPS = 36;
 
-type Sample<Of> = Of extends fc.Arbitrary<infer Value> ? Value : never;
-export type Step = Sample<typeof step>;
+export type Option = NonNullable<(typeof OPTIONS)[number][1]>;
+
+/** A declaration, before a theme has put it into words. */
+export interface Wish {
+  readonly link: number;
+  readonly source: number;
+  readonly option: Option | undefined;
+}
+
+export interface Step {
+  readonly action: (typeof ACTIONS)[number][1];
+  readonly subject: number;
+  readonly wish: Wish;
+  readonly pause: (typeof PAUSES)[number][1];
+  /** Decides the latencies and faults up to the next step, so they survive the shrinking of others. */
+  readonly luck: number;
+}
 
 export interface History {
   readonly theme: ThemeName;
-  /** Decides the latencies, which calls fail, and the IDs that the clouds generate. */
+  /** Decides the IDs that the clouds generate. */
   readonly seed: number;
   readonly faults: readonly FaultName[];
   readonly steps: readonly Step[];
 }
 
-const themes = Object.entries(THEMES).map(([name, { weight }]): [number, ThemeName] => [
-  weight,
-  name as ThemeName,
-]);
-
-export const histories: fc.Arbitrary<History> = fc.record({
-  theme: fc.noShrink(weighted(...themes)),
-  seed: fc.noShrink(fc.noBias(fc.nat())),
-  faults: fc.noBias(fc.subarray([...FAULTS])),
-  steps: fc.noBias(fc.array(step, { maxLength: 60, size: 'max' })),
-});
+export function historyOf(seed: number): History {
+  const random = new Random(seed);
+  const pick = (): number => random.between(0, 59);
+  const weighted = <Value>(choices: readonly (readonly [number, Value])[]): Value => {
+    let left = random.next() * choices.reduce((sum, [weight]) => sum + weight, 0);
+    return choices.find(([weight]) => (left -= weight) < 0)![1];
+  };
+  const themes = Object.entries(THEMES).map(([name, { weight }]) => [weight, name] as const);
+  const faultiness = random.next();
+  return {
+    seed,
+    theme: weighted(themes) as ThemeName,
+    faults: FAULTS.filter(() => random.next() < faultiness),
+    steps: Array.from({ length: random.between(OPENING_STEPS + 2, MOST_STEPS) }, (_, index) => ({
+      action: weighted<Step['action']>(index < OPENING_STEPS ? OPENINGS : ACTIONS),
+      subject: pick(),
+      wish: { link: pick(), source: pick(), option: weighted<Option | undefined>(OPTIONS) },
+      pause: weighted<Step['pause']>(PAUSES),
+      luck: random.between(0, 2 ** 31),
+    })),
+  };
+}
 
 export function choose<Item>(items: readonly Item[], number: number): Item | undefined {
   return items[number % items.length];

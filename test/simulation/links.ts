@@ -6,6 +6,8 @@ import { PROJECT, type Look, type Thing } from './things.js';
 
 export interface Content {
   readonly value: string;
+  /** A record of another type is another record, even under the same name. */
+  readonly type?: string;
   /** Whatever else a write may change, such as a TTL. */
   readonly detail?: unknown;
 }
@@ -20,8 +22,8 @@ export interface Link {
   /** Its API has no compare-and-swap for some writes. */
   readonly unguarded?: boolean;
   readonly pooled?: boolean;
-  /** A value that no source has. Absent where a link is only there or not. */
-  readonly strangeValue?: string;
+  /** Values that no source has. Absent where a link is only there or not. */
+  readonly strangeValues?: readonly string[];
   /** Whether its zone or log group is there. */
   canExist(): boolean;
   valueFor(source: Look): string | undefined;
@@ -37,6 +39,7 @@ const usual = {
   valueFor: (source: Look) => source.value,
 } as const;
 
+const STRANGE_RECORDS = ['192.0.2.1', 'strange.example.net'];
 export const PRESENT = 'present';
 
 export function recordLink({ aws: { route53 } }: Sandbox, zone: () => string, name: string): Link {
@@ -44,13 +47,14 @@ export function recordLink({ aws: { route53 } }: Sandbox, zone: () => string, na
     ...usual,
     id: () => `dns:${zone()}:${name}`,
     service: 'route53',
-    strangeValue: '192.0.2.1',
+    strangeValues: STRANGE_RECORDS,
     valueFor: ({ value, privateValue }) =>
       route53.zone(zone()).private ? (privateValue ?? value) : value,
     read() {
       const values = route53.lookup(zone(), name).map((value) => value.replace(/\.$/, ''));
       const detail = route53.zone(zone()).sets.at(`${name}.`);
-      return values.length > 0 ? { value: values.sort().join(' '), detail } : undefined;
+      const type = detail[0]?.Type;
+      return values.length > 0 ? { value: values.sort().join(' '), type, detail } : undefined;
     },
     put(value) {
       route53.deleteRecord(zone(), name);
@@ -69,11 +73,12 @@ export function cloudDnsLink({ gcp }: Sandbox, zone: string, name: string): Link
     ...usual,
     id: () => `dns:${PROJECT}/${zone}:${name}`,
     service: 'dns.googleapis.com',
-    strangeValue: '192.0.2.1',
+    strangeValues: STRANGE_RECORDS,
     read() {
       const detail = records.list(uri, name);
       const values = detail.flatMap((set) => set.values.map((value) => value.replace(/\.$/, '')));
-      return values.length > 0 ? { value: values.sort().join(' '), detail } : undefined;
+      const type = detail[0]?.type;
+      return values.length > 0 ? { value: values.sort().join(' '), type, detail } : undefined;
     },
     put(value) {
       remove();
@@ -90,7 +95,7 @@ export function parameterLink({ aws: { ssm } }: Sandbox, Name: string): Link {
     id: () => `parameter:${HOME}:${REGION}:${Name}`,
     service: 'ssm',
     unguarded: true,
-    strangeValue: 'strange',
+    strangeValues: ['strange'],
     read: () => contentOf(ssm.parameters()[Name]),
     put: (Value) => void ssm.call('PutParameter', { Name, Value, Type: 'String', Overwrite: true }),
     remove: () => void ssm.call('DeleteParameter', { Name }),
@@ -111,7 +116,7 @@ export function filterLink({ aws }: Sandbox, group: Thing): Link {
     id: () => `logs:${HOME}:${REGION}:${logGroupName}:latebind`,
     service: 'logs',
     unguarded: true,
-    strangeValue: `arn:aws:logs:${REGION}:${HOME}:destination:strange`,
+    strangeValues: [`arn:aws:logs:${REGION}:${HOME}:destination:strange`],
     canExist,
     read,
     put(destinationArn) {
@@ -152,7 +157,7 @@ export function urlMapLink({ gcp }: Sandbox, uri: string): Link {
     service: 'compute.googleapis.com',
     listed: 'always',
     unguarded: true,
-    strangeValue: `projects/${PROJECT}/global/backendServices/strange`,
+    strangeValues: [`projects/${PROJECT}/global/backendServices/strange`],
     read: () => contentOf(urlMaps.defaultService(uri)),
     put: (defaultService) => urlMaps.put(uri, { defaultService }),
     remove: () => urlMaps.delete(uri),
@@ -167,7 +172,7 @@ export function jobLink({ gcp }: Sandbox, uri: string): Link {
     service: 'cloudscheduler.googleapis.com',
     listed: 'always',
     unguarded: true,
-    strangeValue: `projects/${PROJECT}/topics/strange`,
+    strangeValues: [`projects/${PROJECT}/topics/strange`],
     read() {
       const detail = jobs.find(uri);
       return detail && { value: detail.pubsubTarget!.topicName, detail };

@@ -3,15 +3,16 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { Command, InvalidArgumentError } from 'commander';
+import { historyOf } from './history.js';
 import { play } from './play.js';
 import { addCounts, CHECKS, type Counts } from './report.js';
-import { historyOf, shrink } from './seeds.js';
+import { shrink } from './shrink.js';
 
 interface Options {
   readonly count: number;
   readonly seed: number;
   readonly workers: number;
-  readonly replay?: number;
+  readonly replay?: number[];
   readonly shrink: boolean;
   readonly bail?: boolean;
 }
@@ -32,11 +33,18 @@ function wholeNumber(least: number): (text: string) => number {
   };
 }
 
+function addSeed(text: string, seeds: number[] = []): number[] {
+  return [...seeds, wholeNumber(0)(text)];
+}
+
 async function replay(seed: number, options: Options): Promise<boolean> {
   let history = historyOf(seed);
   let report = await play(history);
-  if (report.violation && options.shrink)
-    ({ history, report } = await shrink(seed, report.violation));
+  const { failed } = report;
+  if (failed && options.shrink) {
+    history = await shrink(history, async (smaller) => (await play(smaller)).failed === failed);
+    report = await play(history);
+  }
   console.log(`Seed ${seed}: ${history.theme}; faults: ${history.faults.join(', ') || 'none'}`);
   console.log([...report.story, report.violation ?? 'No violation.'].join('\n'));
   return !report.violation;
@@ -47,7 +55,7 @@ async function playAll({ count, seed, workers, bail }: Options): Promise<Result[
   const results: Result[] = [];
   let [next, end] = [seed, seed + count];
   const work = async (): Promise<void> => {
-    const worker = fork(process.argv[1]!);
+    const worker = fork(process.argv[1]!, { execArgv: ['--max-semi-space-size=64'] });
     worker.on('exit', (code, signal) => {
       if (code !== 0) throw new Error(`A worker ended with ${signal ?? code}.`);
     });
@@ -88,6 +96,8 @@ async function simulate(options: Options): Promise<boolean> {
 }
 
 if (process.send) {
+  // The SDK takes a stack trace for every call. A replay has them.
+  Error.stackTraceLimit = 0;
   process.on('message', (seed: number) => {
     void play(historyOf(seed)).then(({ counts, violation }) =>
       process.send!({ seed, counts, violation } satisfies Result),
@@ -99,13 +109,12 @@ if (process.send) {
     .option('--count <n>', 'how many histories', wholeNumber(1), 10_000)
     .option('--seed <n>', "the first history's seed; the others count up", wholeNumber(0), 1)
     .option('--workers <n>', 'how many processes', wholeNumber(1), availableParallelism())
-    .option('--replay <seed>', 'tell the story of one history', wholeNumber(0))
+    .option('--replay <seeds...>', 'tell the stories of these histories', addSeed)
     .option('--no-shrink', 'do not shrink a failure')
     .option('--bail', 'stop at the first failure')
     .parse()
     .opts<Options>();
-  const passed = await (options.replay === undefined
-    ? simulate(options)
-    : replay(options.replay, options));
+  let passed = options.replay ? true : await simulate(options);
+  for (const seed of options.replay ?? []) passed = (await replay(seed, options)) && passed;
   process.exitCode = passed ? 0 : 1;
 }

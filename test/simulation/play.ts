@@ -34,7 +34,7 @@ class Performance {
     private readonly history: History,
   ) {
     const theme = THEMES[history.theme];
-    const faults = new Faults(sandbox, history.seed, history.faults, report);
+    const faults = new Faults(sandbox, history.faults, report);
     const setting = theme.setUp(sandbox);
     this.stage = { sandbox, theme, setting, truth: new Truth(), faults, report };
     this.oracle = new Oracle(this.stage);
@@ -52,6 +52,7 @@ class Performance {
     const { sandbox, report, actor } = this;
     actor.deploy();
     for (const step of this.history.steps) {
+      this.stage.faults.reseed(step.luck);
       if (!(await actor.perform(step))) continue;
       if (step.pause === 'swept') await this.sweepAndRest();
       else if (step.pause === 'idle') await this.idle();
@@ -74,6 +75,7 @@ class Performance {
       'late write',
       'denied call',
       'outage',
+      'spoilt sweep',
     );
     if (hidden || this.sandbox.stack.deadLetters.length > this.deadLetters) return;
     this.report.tell('at rest');

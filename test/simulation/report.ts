@@ -36,6 +36,11 @@ export class Report {
 
   private readonly start = Date.now();
 
+  /** The check that was violated, or `error`. */
+  get failed(): string | undefined {
+    return this.violation?.split(':')[0];
+  }
+
   tell(line: string): void {
     if (this.violation) return;
     this.story.push(`${((Date.now() - this.start) / 1000).toFixed(1).padStart(9)} s  ${line}`);

@@ -167,8 +167,15 @@ export const stream: Maker = ({ aws }, number) => {
 
 export const logGroup: Maker = ({ aws }, number) => {
   const arn = `arn:aws:logs:${REGION}:${HOME}:log-group:g${number}`;
-  return new AwsThing(aws.logs.groups, 'logs-log-group', `g${number}`, arn);
+  return atOnce(new AwsThing(aws.logs.groups, 'logs-log-group', `g${number}`, arn));
 };
+
+/** For a service that has no state between absent and usable. */
+function atOnce(thing: Thing): Thing {
+  const create = thing.create.bind(thing);
+  thing.create = (tags, options) => create(tags, { ...options, slowly: false });
+  return thing;
+}
 
 /** A hosted zone that is always there. */
 export function hostedZone({ aws: { route53 } }: Sandbox, id: string): Thing {

@@ -1,3 +1,4 @@
+import { resourceKey } from '../../model/resource.js';
 import type { Claim, ClaimStamp, Tenure } from '../ledger/records.js';
 
 // Pure: which claims hold a link. Its one rule is that a copied tag never takes a name over.
@@ -34,14 +35,20 @@ export function elect(tenure: Tenure, electorate: Electorate): Election {
   const held = tenure.holders.flatMap((declarer) => byDeclarer.get(declarer) ?? []);
   const staying = held.filter(({ ended }) => ended === undefined);
   const shares = (a: Claim, b: Claim): boolean => sharesLink(a, b, electorate);
-  const ballot: Ballot = { contenders, shares, isCopy: (claim) => isAmong(tenure.copies, claim) };
+  const ballot: Ballot = {
+    contenders,
+    tombstones: claims.filter(({ ended }) => ended !== undefined),
+    now,
+    shares,
+    isCopy: (claim) => isAmong(tenure.copies, claim),
+  };
 
   const [former] = held;
   const { lead, tied = [] } =
     staying.length > 0
       ? defend(staying, ballot)
       : former
-        ? { lead: successorOf(former, ballot, now) }
+        ? { lead: successorOf(former, ballot) }
         : fill(ballot);
 
   const members =
@@ -51,9 +58,10 @@ export function elect(tenure: Tenure, electorate: Electorate): Election {
   const holding = new Set(holders);
   const others = live.filter((claim) => !holding.has(claim));
   const leaver = staying.length === 0 ? former : undefined;
-  // What is still being created may yet turn out to be the replacement, or to join the pool.
+  // What is not ready or not allowed now may yet turn out to be the successor, or to join the pool.
   const mayFollow = (claim: Claim, gone: Claim): boolean =>
-    claim.standing !== 'ready' && (gone.pooled === true || isFresh(gone, claim, now));
+    !contenders.includes(claim) &&
+    (gone.pooled === true || isRenamed(gone, claim) || isFresh(gone, claim, now));
   const passed = (claim: Claim): boolean =>
     isAmong(tenure.passedOver, claim) || (leaver !== undefined && !mayFollow(claim, leaver));
   const looksCopied = (claim: Claim): boolean =>
@@ -92,9 +100,15 @@ export function isLost({ standing }: Claim): boolean {
   return standing === 'gone' || standing === 'unselected';
 }
 
+export function hasNoSource({ verdict }: Claim): boolean {
+  return verdict?.reason === 'SourceNotFound' || verdict?.reason === 'NoMatch';
+}
+
 interface Ballot {
   /** Ready, permitted and not passed over. */
   readonly contenders: readonly Claim[];
+  readonly tombstones: readonly Claim[];
+  readonly now: number;
   readonly shares: (a: Claim, b: Claim) => boolean;
   readonly isCopy: (claim: Claim) => boolean;
 }
@@ -129,17 +143,24 @@ function defend(staying: readonly Claim[], ballot: Ballot): Result {
     : contenders.filter(
         (claim) => claim.account === holder.account && priority(claim) > priority(holder),
       );
-  const { lead = holder, tied } = agree(highest(challengers), ballot);
-  return { lead, tied };
+  const { lead, tied } = agree(highest(challengers), ballot);
+  return { lead: lead ?? heirOfSource(holder, ballot) ?? holder, tied };
 }
 
-function successorOf(former: Claim, ballot: Ballot, now: number): Claim | undefined {
-  const { contenders, shares } = ballot;
-  const { immutableId } = former;
+/** A reference to a resource that has gone does not keep the link from that resource's successor. */
+function heirOfSource(holder: Claim, ballot: Ballot): Claim | undefined {
+  if (holder.standing !== 'gone' || !hasNoSource(holder)) return undefined;
+  const source = holder.source && resourceKey(holder.source.ref);
+  const ownTag = ballot.tombstones.find(({ declarer }) => declarer === source);
+  return ownTag && successorOf(ownTag, ballot);
+}
+
+function successorOf(former: Claim, ballot: Ballot): Claim | undefined {
+  const { contenders, shares, now } = ballot;
   const only = agree(contenders, ballot).lead;
   return (
     contenders.find((claim) => shares(former, claim)) ??
-    contenders.find((claim) => immutableId !== undefined && claim.immutableId === immutableId) ??
+    contenders.find((claim) => isRenamed(former, claim)) ??
     agree(highest(deliberateRivals(former, ballot)), ballot).lead ??
     (only && contenders.find((claim) => isFresh(former, claim, now)))
   );
@@ -153,6 +174,10 @@ function deliberateRivals(holder: Claim, { contenders, isCopy }: Ballot): Claim[
       (priority(claim) > priority(holder) ||
         (priority(claim) < priority(holder) && !isCopy(claim))),
   );
+}
+
+function isRenamed({ immutableId }: Claim, claim: Claim): boolean {
+  return immutableId !== undefined && claim.immutableId === immutableId;
 }
 
 /** A replacement, or a claim made when the holder was already on its way out. */

@@ -2,7 +2,7 @@ import { declarationText, type Declaration } from '../../model/declarations.js';
 import type { Kind } from '../../model/kind.js';
 import { resourceKey, type Resource } from '../../model/resource.js';
 import { isVerdict, verdict, type Verdict } from '../../model/status.js';
-import { isLost } from '../apply/election.js';
+import { hasNoSource, isLost } from '../apply/election.js';
 import { formFor, linkTypeNamed } from '../catalog.js';
 import { interpret, type DeclarationContext, type Meaning } from '../interpret.js';
 import type { Claim } from '../ledger/records.js';
@@ -91,9 +91,12 @@ export async function claimsOf(declaration: Declaration, declarer: Declarer): Pr
   return { claims: [...claims.values()], carried, verdicts, meaning };
 }
 
-/** `mode=` and `retain=` take effect at once, even where the rest of an edit has to wait. */
-function withCaution(claim: Claim, { mode, retain }: Meaning): Claim {
-  return { ...claim, meaning: { ...claim.meaning, mode, retain } };
+/** An edit's `mode=` and `retain=` cover the earlier claim at once. They never lift its own. */
+export function withCaution(claim: Claim, edit: Meaning): Claim {
+  const { mode, retain } = claim.ownCaution ?? claim.meaning;
+  const meaning = { ...claim.meaning, mode: edit.mode ?? mode, retain: edit.retain ?? retain };
+  const borrows = meaning.mode !== mode || meaning.retain !== retain;
+  return { ...claim, meaning, ownCaution: borrows ? { mode, retain } : undefined };
 }
 
 /** Keeps earlier claims in force and following their sources. Those left out end. */
@@ -112,10 +115,6 @@ export async function carry(
     if (!(claim.text === text && hasNoSource(followed))) carried.push(followed);
   }
   return carried;
-}
-
-function hasNoSource(claim: Claim): boolean {
-  return claim.verdict?.reason === 'SourceNotFound' || claim.verdict?.reason === 'NoMatch';
 }
 
 async function sourcesOf(
@@ -170,15 +169,18 @@ async function settle(
 
   const next = await stand(fresh);
   if (next.standing === 'ready' || !next.verdict) return { claim: next };
-  const earlier = await follow({ ...before, ended: undefined }, declarer, declarer.blocked);
-  if (!(isLost(earlier) && hasNoSource(earlier))) {
+  const earlier = await follow(before, declarer, declarer.blocked);
+  // What has ended is not revived, and its value still has to go.
+  const ended = before.ended !== undefined;
+  if (!ended && !(isLost(earlier) && hasNoSource(earlier))) {
     if (earlier.text === fresh.text) return { claim: hold(earlier, next.verdict) };
     return {
       claim: { ...withCaution(earlier, fresh.meaning), key: fresh.key },
       postponed: next.verdict,
     };
   }
-  const inherited = { ...next, value, pooled, source: next.source ?? earlier.source };
+  const source = next.source ?? (ended ? undefined : earlier.source);
+  const inherited = { ...next, value, pooled, source };
   const lost = earlier.standing === 'gone' ? 'gone' : 'unselected';
   return { claim: lose(inherited, lost, next.verdict, earlier.urgent) };
 }

@@ -7,7 +7,7 @@ import { sameJson } from '../ledger/partition.js';
 import type { Claim, DeclarerRecord, Problem } from '../ledger/records.js';
 import { MAX_RETRIES } from '../messages.js';
 import { nextRow } from '../rows.js';
-import { carry, claimsOf, type Declarer } from './claims.js';
+import { carry, claimsOf, withCaution, type Declarer } from './claims.js';
 import type { Profile } from './declarer.js';
 import { follow } from './standing.js';
 import type { WatchingLookup } from './watching.js';
@@ -126,16 +126,13 @@ async function end(
   declarer: Declarer,
 ): Promise<Claim> {
   const { catalog, lookup, now } = declarer;
-  const { mode = claim.meaning.mode, retain = claim.meaning.retain } = claim.ended
-    ? {}
-    : (replacement ?? {});
-  const followed = await follow(claim, declarer);
+  const covered = replacement && !claim.ended ? withCaution(claim, replacement) : claim;
+  const followed = await follow(covered, declarer);
   const container = linkTypeNamed(catalog, claim.type).container?.(claim.target);
   const homeless = container && (await lookup.get(container)).presence === 'absent';
   return {
     ...followed,
     standing: homeless ? 'gone' : followed.standing,
-    meaning: { ...claim.meaning, mode, retain },
     leavingSince: claim.leavingSince ?? now,
     ended: claim.ended ?? now,
   };

@@ -94,6 +94,8 @@ export interface Claim {
   readonly key: string;
   readonly text: string;
   readonly meaning: Meaning;
+  /** What that declaration itself says, while `meaning` has the caution of a later edit. */
+  readonly ownCaution?: Pick<Meaning, 'mode' | 'retain'>;
   readonly declaredAt: number;
 
   readonly source?: { readonly ref: ResourceRef; readonly label: string };

@@ -24,6 +24,8 @@ export class Claim {
   readonly values = new Set<string>();
   /** The values that it has had in a form that writes. */
   readonly writable = new Set<string>();
+  /** Its forms, and its slot's later ones, whose `mode=` and `retain=` cover it too. */
+  readonly cautions = new Set<Declaration>();
   readySince: number | undefined;
   lapsedAt: number | undefined;
   /** At the last rest the link had its value; or it stood by, in these words. */
@@ -150,6 +152,7 @@ export class Claims {
         const own = found.get(slot)!.filter((one) => one.link === link && one.source === source);
         const { stage } = source.thing.look();
         const untagged = slot.carrier && !slot.declaration && stage === 'running';
+        for (const form of this.forms.get(slot)!.possible) claim.cautions.add(form);
         claim.update(
           own,
           link.canExist() && (stage === 'absent' || !!untagged) && this.isPlainEnd(claim),

@@ -69,6 +69,8 @@ export class Oracle {
     const memory = this.memories.get(link)!;
     edit();
     memory.content = link.read();
+    const type = memory.content?.type;
+    if (type && type !== memory.ownType && memory.owned === 'yes') memory.owned = 'maybe';
     memory.edits.push((memory.editedAt = Date.now()));
     memory.drifted = true;
   }
@@ -124,7 +126,7 @@ export class Oracle {
       judgeWrite(this.stage, { memory, before, after, begunAt });
 
       memory.adopted ||= before !== undefined && memory.mayBeAdopted;
-      Object.assign(memory, { content: after, drifted: false, owned: 'yes' });
+      Object.assign(memory, { content: after, ownType: after?.type, drifted: false, owned: 'yes' });
       if (after) memory.ownValues.add(after.value);
       else memory.disown();
     }

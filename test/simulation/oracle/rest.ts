@@ -32,7 +32,7 @@ function settleOwnership(stage: Stage, memory: Memory, rows: readonly StatusRow[
     stage.truth
       .switchesSince(restedAt)
       .some(({ narrowed }) => narrowed && link.listed !== 'always') ||
-    claims.some((claim) => !steady(claim) && ![...claim.forms].every(withdraws)) ||
+    claims.some((claim) => !steady(claim) && ![...claim.cautions].every(withdraws)) ||
     ((memory.adopted || memory.editedAt >= restedAt || memory.drifted) && !claims.every(steady));
   if (memory.owned === 'yes' && mayHaveLetGo) memory.owned = 'maybe';
   if (content && (memory.mayBeAdopted || mayMistakeForOwn(stage, memory))) {
@@ -59,11 +59,10 @@ function outcomes(stage: Stage, memory: Memory): [Check?, ...(string | undefined
   const ready = live.filter(({ now }) => now!.value !== undefined);
   const valuesOf = (some: Claim[]): string[] => [...new Set(some.map(({ now }) => now!.value!))];
   // A claim that only looks on may hold the link, as it is.
-  if (live.some(({ forms }) => ![...forms].every(writes))) {
+  if (live.some(({ cautions }) => ![...cautions].every(writes))) {
     if (live.some(({ now }) => !now!.certain || !writes(now!.form))) return [];
   }
-  if (live.some(({ forms, now }) => now!.value === undefined && ![...forms].every(withdraws)))
-    return [];
+  if (live.some(({ cautions, now }) => !now!.value && ![...cautions].every(withdraws))) return [];
   if (ready.length === 0)
     return memory.drifted && memory.content ? [] : ['nothing-dangles', undefined];
 
