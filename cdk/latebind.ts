@@ -127,7 +127,7 @@ export class Latebind extends Construct {
     return this.metric('LinksNeedingPerson', { statistic: 'Maximum', ...options });
   }
 
-  /** How many sweeps completed. */
+  /** How many sweeps completed with no failed step. */
   metricSweepsCompleted(options?: MetricOptions): Metric {
     return this.metric('SweepsCompleted', { statistic: 'Sum', ...options });
   }

@@ -1,3 +1,4 @@
+import type { Place } from '../model/resource.js';
 import { errorText } from '../model/status.js';
 import type { Engine } from './context.js';
 import type { SweepRecord } from './ledger/records.js';
@@ -5,6 +6,15 @@ import type { SweepOrder } from './messages.js';
 
 const SAVE_EVERY_MS = 2000;
 const MAX_REMEMBERED = 50;
+
+export function listingStep(kind: string, { account, region }: Place): string {
+  return `${kind} in ${account} (${region})`;
+}
+
+/** The account or project of a listing that failed. Other steps have none. */
+export function accountOfFailure(failure: string): string | undefined {
+  return /^\S+ in (\S+) \(/.exec(failure)?.[1];
+}
 
 /** How far a sweep has come and what failed, for `latebind sync`, `status` and `doctor`. */
 export class SweepProgress {
@@ -46,8 +56,11 @@ export class SweepProgress {
     if (this.engine.clock.now() >= this.savedAt + SAVE_EVERY_MS) await this.save();
   }
 
-  finish(): Promise<void> {
-    return this.save(this.engine.clock.now());
+  /** Whether no step failed, in this invocation or an earlier one. */
+  async finish(): Promise<boolean> {
+    const { ledger, clock } = this.engine;
+    await this.save(clock.now());
+    return (await ledger.control('sweep'))?.failures.length === 0;
   }
 
   save(finishedAt?: number): Promise<void> {
@@ -58,7 +71,7 @@ export class SweepProgress {
       ...record,
       finishedAt,
       done: Math.min(record.done + listings, record.total),
-      failures: [...record.failures, ...failures].slice(0, MAX_REMEMBERED),
+      failures: worthKeeping([...record.failures, ...failures]),
     }));
   }
 
@@ -66,4 +79,12 @@ export class SweepProgress {
     const startedAt = this.engine.clock.now();
     return { startedAt, total: 0, done: 0, failures: [], requests: [], answered: [] };
   }
+}
+
+/** The first few, and one for each further account: `doctor` takes no failure for good access. */
+function worthKeeping(failures: readonly string[]): string[] {
+  const accounts = failures.map(accountOfFailure);
+  return failures.filter(
+    (_, index) => index < MAX_REMEMBERED || accounts.indexOf(accounts[index]) === index,
+  );
 }

@@ -17,7 +17,7 @@ import { WHOLE_SCOPE } from './ledger/scope.js';
 import { readSnapshot } from './ledger/snapshot.js';
 import { orderSweep, ring, wakeMessages, type SweepOrder } from './messages.js';
 import { topics } from './search.js';
-import { SweepProgress } from './sweep-progress.js';
+import { listingStep, SweepProgress } from './sweep-progress.js';
 import { whyUnwatched } from './visibility.js';
 
 const CONFIG_PREFIX = 'config/';
@@ -68,9 +68,9 @@ export async function sweep(
   await compareScopes(engine, declarers);
   await googleDone;
   await progress.attempt('Tidying the ledger', () => forgetUnwatched(engine, pass));
-  await progress.finish();
+  const flawless = await progress.finish();
   metrics.record('LinksNeedingPerson', rows.filter(({ state }) => needsPerson(state)).length);
-  metrics.record('SweepsCompleted', 1);
+  metrics.record('SweepsCompleted', Number(flawless));
 }
 
 function listingsIn(cloud: Cloud, { catalog, settings }: Engine): Listing[] {
@@ -93,7 +93,7 @@ async function survey(
     async ({ kind, place }) => {
       if (begun > 0 && clock.now() > deadline) return;
       begun += 1;
-      await progress.attempt(`${kind} in ${place.account} (${place.region})`, async () => {
+      await progress.attempt(listingStep(kind, place), async () => {
         const failure = await observer.survey(kind, place);
         if (failure) throw new Error(failure);
       });

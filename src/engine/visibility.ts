@@ -1,4 +1,4 @@
-import { accountsOf, isWatched, type Kind } from '../model/kind.js';
+import { accountsOf, isWatched, isZoneKind, type Kind } from '../model/kind.js';
 import type { Settings } from '../model/config.js';
 import type { Place } from '../model/resource.js';
 import { verdict, type Verdict } from '../model/status.js';
@@ -11,7 +11,8 @@ export function whyUnwatched(
 ): Verdict | undefined {
   if (!accountsOf(kind, settings).includes(account) && !kind.readsAnywhere) {
     const list = kind.cloud === 'aws' ? 'accounts' : 'gcp.projects';
-    const message = `latebind does not read ${kind.name} in ${account}. Add it to \`${list}\` in the config.`;
+    const remedy = isZoneKind(kind) ? 'Add its zone to `zones`' : `Add it to \`${list}\``;
+    const message = `latebind does not read ${kind.name} in ${account}. ${remedy} in the config.`;
     return verdict('NotWatched', message);
   }
   if (isWatched(kind, settings)) return undefined;

@@ -1,4 +1,5 @@
 import { spokeRoleName } from '../../aws/role-names.js';
+import { accountOfFailure } from '../../engine/sweep-progress.js';
 import { spokeAccounts } from '../../spokes.js';
 import { byCause } from '../status/print.js';
 import { ok, problem, type Finding, type Patient, type Result } from './finding.js';
@@ -41,5 +42,5 @@ function accessTo(account: string, { sweep }: Patient, remedy: string): Result {
 }
 
 function concerns(failure: string, account: string): boolean {
-  return /^\S+ in (\S+) \(/.exec(failure)?.[1] === account;
+  return accountOfFailure(failure) === account;
 }

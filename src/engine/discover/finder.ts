@@ -7,6 +7,7 @@ import type { Stored } from '../ledger/partition.js';
 import type { ResourceRecord, SearchRecord } from '../ledger/records.js';
 import type { Search, SearchResult, Sighting } from '../link-type.js';
 import { wakeMessages } from '../messages.js';
+import { once } from '../once.js';
 import { matchesSearch } from '../search.js';
 import { whyUnwatched } from '../visibility.js';
 import { isRelevant, sightingOf } from './observation.js';
@@ -140,14 +141,4 @@ export class Finder {
 
 function unsurveyed({ within }: Search, surveyed: readonly string[]): Search['within'] {
   return within.filter(({ kind, place }) => !surveyed.includes(keyPrefix(kind, place)));
-}
-
-export function once<Result>(
-  memo: Map<string, Promise<Result>>,
-  key: string,
-  work: () => Promise<Result>,
-): Promise<Result> {
-  const result = memo.get(key) ?? work();
-  memo.set(key, result);
-  return result;
 }

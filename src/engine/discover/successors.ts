@@ -12,6 +12,7 @@ import { isRecentReplacement } from '../apply/election.js';
 import { keywordsOf, kindNamed } from '../catalog.js';
 import type { Engine } from '../context.js';
 import type { ResourceRecord } from '../ledger/records.js';
+import { once } from '../once.js';
 import type { Reading } from './observation.js';
 import type { Listing } from './observer.js';
 
@@ -73,10 +74,9 @@ export class SuccessorSearch {
 
   private listOnce(kind: Kind, { account, region }: Place): Promise<Listing> {
     const place = { account, region: kind.cloud === 'gcp' ? EVERYWHERE : region };
-    const prefix = keyPrefix(kind.name, place);
-    const listing = this.listings.get(prefix) ?? this.intake.list(kind.name, place);
-    this.listings.set(prefix, listing);
-    return listing;
+    return once(this.listings, keyPrefix(kind.name, place), () =>
+      this.intake.list(kind.name, place),
+    );
   }
 
   /** The bare words of its declarations, without those that only this resource can fill in. */

@@ -3,8 +3,9 @@ import type { Engine } from '../context.js';
 import type { Stored } from '../ledger/partition.js';
 import type { DeclarerRecord, ResourceRecord } from '../ledger/records.js';
 import type { Lookup, Search, SearchResult, Sighting } from '../link-type.js';
+import { once } from '../once.js';
 import { searchId, topics } from '../search.js';
-import { once, type Finder } from './finder.js';
+import type { Finder } from './finder.js';
 
 /** Answers that several evaluations may share, all read after those declarers' versions. */
 export class SharedReads {

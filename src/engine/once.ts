@@ -1,0 +1,10 @@
+/** Starts the work for a key the first time, and gives later callers the same promise. */
+export function once<Result>(
+  memo: Map<string, Promise<Result>>,
+  key: string,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const result = memo.get(key) ?? work();
+  memo.set(key, result);
+  return result;
+}
