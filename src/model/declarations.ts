@@ -49,10 +49,15 @@ export function declarationsInEntry(entry: LinkEntry, keywords: readonly string[
 }
 
 /** A label has no dots, spaces or `=`, so each option is a label of its own: `<key>_<option>`. */
+export function splitLabel(label: string): { key: string; option?: string } {
+  const [, key = label, option] = /^(latebind-[^_]+)_(.+)$/.exec(label) ?? [];
+  return { key, option };
+}
+
 function joinLabels(labels: Tags): Tags {
   const words = new Map<string, string[]>();
   for (const label of Object.keys(labels).sort()) {
-    const [, key = label, option] = /^(latebind-[^_]+)_(.+)$/.exec(label) ?? [];
+    const { key, option } = splitLabel(label);
     const value = labels[label] ?? '';
     const word = option ? `${option}=${value}` : value.replaceAll('_', '.');
     words.set(key, [...(words.get(key) ?? []), word]);

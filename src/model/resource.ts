@@ -57,6 +57,8 @@ export interface Resource {
   readonly attributes: Readonly<Partial<Record<Attribute, string>>>;
   /** Survives a rename, and is never shared with a copy. */
   readonly immutableId?: string;
+  /** Another resource was put in its place, so its links stay behind rather than follow it. */
+  readonly retired?: boolean;
   /** Epoch milliseconds. */
   readonly createdAt?: number;
   /** The replication group or cluster that copies its tags onto this resource. */

@@ -9,10 +9,10 @@ import { awaitingRename, lifecycleOf } from './lifecycle.js';
 import {
   clusterKindFor,
   DATABASE_STATUSES,
+  isRetired,
   rdsSdk,
   rdsTagEvents,
   switchoverEvents,
-  unlessRetired,
 } from './rds-family.js';
 
 // Three kinds, one API and one form of ARN. Only a read tells which kind a cluster is.
@@ -114,7 +114,8 @@ function toResource(cluster: DBCluster, { account, region }: Place): Resource {
       reader: cluster.ReaderEndpoint,
       port: cluster.Port?.toString(),
     },
-    immutableId: unlessRetired(name, cluster.DbClusterResourceId),
+    immutableId: cluster.DbClusterResourceId,
+    retired: isRetired(name) || undefined,
     createdAt: cluster.ClusterCreateTime?.getTime(),
     tls: true,
   };

@@ -32,10 +32,7 @@ export function clusterKindFor(engine: string | undefined): string {
   return engine === 'docdb' || engine === 'neptune' ? `${engine}-cluster` : 'rds-cluster';
 }
 
-/**
- * A blue/green switchover renames the retired database to `<name>-old<N>`. With its immutable ID
- * that would look like any rename, and production's name would follow it.
- */
-export function unlessRetired(name: string, immutableId: string | undefined): string | undefined {
-  return /-old\d+$/.test(name) ? undefined : immutableId;
+/** A blue/green switchover renames the old database to `<name>-old<N>`, and marks it no other way. */
+export function isRetired(name: string): boolean {
+  return /-old\d+$/.test(name);
 }

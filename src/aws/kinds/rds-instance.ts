@@ -9,10 +9,10 @@ import { awaitingRename, lifecycleOf } from './lifecycle.js';
 import {
   clusterKindFor,
   DATABASE_STATUSES,
+  isRetired,
   rdsSdk,
   rdsTagEvents,
   switchoverEvents,
-  unlessRetired,
 } from './rds-family.js';
 
 const KIND = 'rds-instance';
@@ -85,7 +85,8 @@ function toResource(instance: DBInstance, { account, region }: Place): Resource 
       endpoint: Endpoint?.Address,
       port: Endpoint?.Port?.toString(),
     },
-    immutableId: unlessRetired(name, instance.DbiResourceId),
+    immutableId: instance.DbiResourceId,
+    retired: isRetired(name) || undefined,
     createdAt: instance.InstanceCreateTime?.getTime(),
     group: cluster
       ? { kind: clusterKindFor(instance.Engine), account, region, id: cluster }

@@ -6,6 +6,8 @@ import type { Claim, ClaimStamp, Tenure } from '../ledger/records.js';
 export interface Electorate {
   readonly claims: readonly Claim[];
   readonly now: number;
+  /** What latebind last wrote to the link. */
+  readonly written: unknown;
   isPermitted(claim: Claim): boolean;
   same(a: unknown, b: unknown): boolean;
 }
@@ -23,7 +25,7 @@ export const VACANT: Tenure = { holders: [], copies: [], passedOver: [] };
 const REPLACEMENT_AGE_MS = 24 * 3_600_000;
 
 export function elect(tenure: Tenure, electorate: Electorate): Election {
-  const { claims, now } = electorate;
+  const { claims, now, written } = electorate;
   const live = claims.filter(({ ended }) => ended === undefined);
   const contenders = live.filter(
     (claim) =>
@@ -40,6 +42,8 @@ export function elect(tenure: Tenure, electorate: Electorate): Election {
     tombstones: claims.filter(({ ended }) => ended !== undefined),
     now,
     shares,
+    isWritten: ({ value }) =>
+      value !== undefined && written !== undefined && electorate.same(value, written),
     isCopy: (claim) => isAmong(tenure.copies, claim),
   };
 
@@ -110,6 +114,7 @@ interface Ballot {
   readonly tombstones: readonly Claim[];
   readonly now: number;
   readonly shares: (a: Claim, b: Claim) => boolean;
+  readonly isWritten: (claim: Claim) => boolean;
   readonly isCopy: (claim: Claim) => boolean;
 }
 
@@ -134,9 +139,7 @@ function defend(staying: readonly Claim[], ballot: Ballot): Result {
   const { contenders, shares } = ballot;
   const [first] = staying as [Claim];
   const holder =
-    staying.find((claim) => !isLost(claim)) ??
-    contenders.find((claim) => shares(first, claim)) ??
-    first;
+    steadiest(staying, ballot) ?? contenders.find((claim) => shares(first, claim)) ?? first;
   if (holder.meaning.mode === 'pause') return { lead: holder };
   const challengers = isLost(holder)
     ? deliberateRivals(holder, ballot)
@@ -145,6 +148,13 @@ function defend(staying: readonly Claim[], ballot: Ballot): Result {
       );
   const { lead, tied } = agree(highest(challengers), ballot);
   return { lead: lead ?? heirOfSource(holder, ballot) ?? holder, tied };
+}
+
+/** When claims that shared a link part, it stays with the one whose value has not changed. */
+function steadiest(staying: readonly Claim[], ballot: Ballot): Claim | undefined {
+  const [lead, ...others] = staying.filter((claim) => !isLost(claim));
+  if (!lead || lead.pooled || ballot.isWritten(lead)) return lead;
+  return others.find((one) => ballot.contenders.includes(one) && ballot.isWritten(one)) ?? lead;
 }
 
 /** A reference to a resource that has gone does not keep the link from that resource's successor. */
@@ -177,7 +187,7 @@ function deliberateRivals(holder: Claim, { contenders, isCopy }: Ballot): Claim[
 }
 
 function isRenamed({ immutableId }: Claim, claim: Claim): boolean {
-  return immutableId !== undefined && claim.immutableId === immutableId;
+  return immutableId !== undefined && claim.immutableId === immutableId && !claim.retired;
 }
 
 /** A replacement, or a claim made when the holder was already on its way out. */

@@ -50,6 +50,7 @@ export function goalOf(
   const election = elect(before, {
     claims,
     now,
+    written: stored?.value.written,
     isPermitted: (claim) => !isVerdict(permitFor(type, claim, settings, claim.value)),
     same: (a, b) => sameValue(type, a, b),
   });

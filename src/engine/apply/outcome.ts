@@ -3,7 +3,7 @@ import { sameJson } from '../ledger/partition.js';
 import type { LinkRecord } from '../ledger/records.js';
 import { MAX_RETRIES, retryDelay } from '../messages.js';
 import type { Outcome } from '../writer.js';
-import { disown } from './ownership.js';
+import { disown, mayStillLand } from './ownership.js';
 import { inSync, type Plan } from './planner.js';
 
 // Pure: what a write's outcome does to its link's record.
@@ -22,11 +22,13 @@ const OPEN_INTENT_MS = 120_000;
 /** The record to store before the write, so that a crash at any point leaves latebind its work. */
 export function withIntent({ record, change }: Plan, now: number): LinkRecord {
   const others = record.intents.filter(({ value }) => !sameJson(value, change?.to));
-  return { ...record, intents: [...others, { value: change?.to, at: now }] };
+  const repeated = others.length < record.intents.length || undefined;
+  return { ...record, intents: [...others, { value: change?.to, at: now, repeated }] };
 }
 
-export function withoutChange({ record, verdict: state }: Plan): Result {
-  const retryIn = record.intents.length > 0 && !state ? OPEN_INTENT_MS : undefined;
+export function withoutChange({ record, verdict: state }: Plan, now: number): Result {
+  const awaits = record.intents.some((intent) => mayStillLand(intent, now));
+  const retryIn = awaits ? OPEN_INTENT_MS : undefined;
   return { record: { ...record, attempts: undefined }, verdict: state, retryIn };
 }
 
@@ -40,7 +42,7 @@ export function afterWrite(
   const { record } = planned;
   switch (outcome.status) {
     case 'done':
-      return succeeded(planned, now);
+      return succeeded(planned, intended, now);
     case 'deferred':
       return { record, verdict: pending(record), retryIn: 0 };
     case 'refused':
@@ -76,19 +78,25 @@ function tryAgain(record: LinkRecord, why: Verdict): Result {
   return { record: { ...record, attempts }, verdict: pending(record), retryIn: 0 };
 }
 
-function succeeded({ record: before, change, verdict: state }: Plan, now: number): Result {
+function succeeded(
+  { record: before, change, verdict: state }: Plan,
+  intended: LinkRecord,
+  now: number,
+): Result {
   const { from, to, repairs } = change ?? {};
   // Finishing a write also clears up after those that never landed.
   const finished = sameJson(from, to);
-  const intents = finished ? [] : before.intents.filter(({ value }) => !sameJson(value, to));
+  const intents = finished
+    ? before.intents.filter((intent) => intent.repeated && mayStillLand(intent, now))
+    : intended.intents.filter(({ value, repeated }) => repeated ?? !sameJson(value, to));
   const record = { ...before, intents };
-  if (to === undefined) return withoutChange({ record: disown(record), verdict: state });
-  if (finished) return withoutChange({ record, verdict: state });
+  if (to === undefined) return withoutChange({ record: disown(record), verdict: state }, now);
+  if (finished) return withoutChange({ record, verdict: state }, now);
   const written: LinkRecord = {
     ...record,
     owned: record.owned ?? 'created',
     written: to,
     repairs: repairs ? [...record.repairs, now] : record.repairs,
   };
-  return withoutChange({ record: written, verdict: inSync(written) });
+  return withoutChange({ record: written, verdict: inSync(written) }, now);
 }

@@ -1,4 +1,4 @@
-import type { LinkRecord } from '../ledger/records.js';
+import type { Intent, LinkRecord } from '../ledger/records.js';
 import type { Inspection } from '../link-type.js';
 import { sameValue, type Goal } from './goal.js';
 
@@ -6,6 +6,10 @@ import { sameValue, type Goal } from './goal.js';
 
 /** After this, a write whose reply was lost can no longer land. */
 const INTENT_MS = 15 * 60_000;
+
+export function mayStillLand({ at }: Intent, now: number): boolean {
+  return now < at + INTENT_MS;
+}
 
 /** Everything that latebind wrote or set out to write. */
 export function knownValues({ written, intents }: LinkRecord): unknown[] {
@@ -60,7 +64,8 @@ export function resolveIntents(
       resolved = disown(resolved);
     }
     // An unfinished write still needs its values, to clean up after them.
-    if (unfinished || (!landed && now < intent.at + INTENT_MS)) open.push(intent);
+    const awaited = (!landed || intent.repeated === true) && mayStillLand(intent, now);
+    if (unfinished || awaited) open.push(intent);
   }
   return { record: { ...resolved, intents: open }, unfinished };
 }

@@ -48,7 +48,7 @@ export function plan(goal: Goal, live: unknown, conditions: Conditions): Plan {
   if (!needsRead(goal)) {
     const record =
       aim.to === 'withdraw' ? goal.record : { ...goal.record, withheldSince: undefined };
-    const concerned = !goal.ended || record.owned !== undefined;
+    const concerned = !goal.ended || record.owned !== undefined || record.intents.length > 0;
     return { record, verdict: concerned && mode !== 'pause' ? denial : undefined };
   }
 

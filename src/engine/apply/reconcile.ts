@@ -79,7 +79,7 @@ export async function reconcile(engine: Engine, round: Round): Promise<Set<strin
     live,
   );
   for (const one of planned.filter(({ plan: { change } }) => !change))
-    one.result = withoutChange(one.plan);
+    one.result = withoutChange(one.plan, clock.now());
   const changing = planned.filter(({ plan: { change } }) => change);
   if (clock.now() < round.deadline) await write(engine, round, changing.slice(0, SLICE));
   return conclude(engine, round.scope, works);

@@ -12,7 +12,7 @@ import { confinement, follow, hold, lose, type Surroundings } from './standing.j
 
 export type Identity = Pick<
   Claim,
-  'declarer' | 'declaredBy' | 'account' | 'trusted' | 'immutableId' | 'createdAt'
+  'declarer' | 'declaredBy' | 'account' | 'trusted' | 'immutableId' | 'retired' | 'createdAt'
 >;
 
 export interface Declarer extends Surroundings {

@@ -65,6 +65,7 @@ export async function profileOfResource(
       declaredBy: resource?.uri ?? declarer.key,
       account: ref.account,
       immutableId: resource?.immutableId,
+      retired: resource?.retired,
       createdAt: resource?.createdAt,
     },
     declarations: [],

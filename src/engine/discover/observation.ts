@@ -1,4 +1,4 @@
-import { declarationsInTags } from '../../model/declarations.js';
+import { declarationsInTags, splitLabel } from '../../model/declarations.js';
 import { confirmDelay, type Kind } from '../../model/kind.js';
 import type { Resource, ResourceRef, Tags } from '../../model/resource.js';
 import { verdict } from '../../model/status.js';
@@ -157,8 +157,11 @@ function withTags(
     return { resource: { ...found, tags: resource.tags }, vanished: kept, provisional };
   }
   const since = new Map(Object.entries(vanished));
+  // An option's label that goes while its declaration stays is an edit, and counts at once.
+  const isShown = (key: string): boolean =>
+    Object.hasOwn(tags, key) || Object.hasOwn(tags, splitLabel(key).key);
   const missed = Object.entries(provisional ? {} : (resource?.tags ?? {})).filter(
-    ([key]) => !Object.hasOwn(tags, key) && (since.get(key) ?? now) > confirmedBefore,
+    ([key]) => !isShown(key) && (since.get(key) ?? now) > confirmedBefore,
   );
   if (missed.length === 0) return { resource: found };
   return {

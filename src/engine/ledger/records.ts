@@ -88,6 +88,7 @@ export interface Claim {
   /** From the config, which needs no place on a list of claimants. */
   readonly trusted?: boolean;
   readonly immutableId?: string;
+  readonly retired?: boolean;
   readonly createdAt?: number;
 
   /** The declaration that it stems from, which may be an earlier one than today's. */
@@ -123,8 +124,7 @@ export interface LinkRecord extends Tenure {
   readonly target: unknown;
   readonly owned?: 'created' | 'adopted';
   readonly written?: unknown;
-  /** Writes that were begun and may have landed, or may yet. One without a value deletes. */
-  readonly intents: readonly { readonly value?: unknown; readonly at: number }[];
+  readonly intents: readonly Intent[];
   /** When drift was repaired, within the last hour. */
   readonly repairs: readonly number[];
   readonly contestedUntil?: number;
@@ -135,6 +135,14 @@ export interface LinkRecord extends Tenure {
   /** Tries in a row that did not succeed. */
   readonly attempts?: number;
   readonly rows: readonly { readonly declarer: string; readonly row: StatusRow }[];
+}
+
+/** A write that was begun and may have landed, or may yet. One without a value deletes. */
+export interface Intent {
+  readonly value?: unknown;
+  readonly at: number;
+  /** It was sent more than once, so even after it has landed, another copy may. */
+  readonly repeated?: boolean;
 }
 
 export interface Tenure {

@@ -62,7 +62,7 @@ describe.each(['instances', 'clusters'] as const)('RDS %s', (fleet) => {
     expect(await read(retired)).toMatchObject({
       ref: { id: 'db-old1' },
       tags: TAGS,
-      immutableId: undefined,
+      retired: true,
     });
     const survey = expect.objectContaining({ type: 'survey', kind: db.ref.kind });
     const [started, finished] = delivered();
