@@ -1,4 +1,4 @@
-import { once } from '../../engine/discover/finder.js';
+import { once } from '../../engine/once.js';
 import type { Sources } from '../../engine/ports.js';
 import { providerOf, ruleMeans, ZONE_KINDS, zoneOf, type Zone } from '../../links/zone-rules.js';
 import { zoneOwner, type ZoneRule } from '../../model/config.js';
