@@ -31,7 +31,7 @@ export interface SelectionContext extends Vocabulary {
   /** Resources outside this account or project must be `shared`. */
   readonly confinedTo?: string;
   /** The sources that it had, one of which it keeps while that still matches. */
-  readonly bound?: readonly ResourceRef[];
+  readonly bound?: readonly Pick<Resource, 'ref' | 'immutableId'>[];
   readonly every?: boolean;
 }
 
@@ -83,7 +83,7 @@ async function selectExact(
     const denied = whyNotShared(named, resource?.uri ?? text, confinedTo, settings);
     if (denied) return { resources: [], verdict: denied };
     if (sighting.presence === 'absent') {
-      if (!absent || bound.some((ref) => resourceKey(ref) === resourceKey(named))) absent = named;
+      if (!absent || bound.some(({ ref }) => resourceKey(ref) === resourceKey(named))) absent = named;
     } else if (resource) {
       return { resources: [resource], named };
     } else if (
@@ -118,9 +118,9 @@ async function selectMatches(
   const resources = distinct.filter((_, index) => !denials[index]);
   if (every && resources.length > 0) return { resources, verdict: incomplete };
 
-  const kept = resources.find(({ ref }) =>
-    bound.some((one) => resourceKey(one) === resourceKey(ref)),
-  );
+  const kept =
+    resources.find(({ ref }) => bound.some((one) => resourceKey(one.ref) === resourceKey(ref))) ??
+    resources.find((resource) => bound.some((one) => isRenamed(one, resource)));
   if (kept) return { resources: [kept] };
   if (resources.length > 1) {
     const message = `${quote(text)} matches ${listSome(resources.map(({ uri }) => uri))}. Narrow it with another where:, or with kind=, account=, project=, region= or network=.`;

@@ -102,3 +102,10 @@ export function covers(outer: Place, inner: Place): boolean {
     (outer.region === EVERYWHERE || outer.region === inner.region)
   );
 }
+
+type Lineage = Pick<Resource, 'immutableId' | 'retired'>;
+
+/** Whether `later` is the same resource under another name, and its links should follow it. */
+export function isRenamed({ immutableId }: Lineage, later: Lineage): boolean {
+  return immutableId !== undefined && later.immutableId === immutableId && !later.retired;
+}

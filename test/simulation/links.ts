@@ -19,6 +19,8 @@ export interface Link {
   readonly service: string;
   /** Whether the config lists it: always, unless the allow-lists are narrowed, or never. */
   readonly listed: 'always' | 'unless narrowed' | 'never';
+  /** The list limits what it points at, so it may always be removed. */
+  readonly listedByValue?: boolean;
   /** Its API has no compare-and-swap for some writes. */
   readonly unguarded?: boolean;
   readonly pooled?: boolean;
@@ -115,6 +117,7 @@ export function filterLink({ aws }: Sandbox, group: Thing): Link {
     ...usual,
     id: () => `logs:${HOME}:${REGION}:${logGroupName}:latebind`,
     service: 'logs',
+    listedByValue: true,
     unguarded: true,
     strangeValues: [`arn:aws:logs:${REGION}:${HOME}:destination:strange`],
     canExist,

@@ -1,4 +1,4 @@
-import { resourceKey } from '../../model/resource.js';
+import { isRenamed, resourceKey } from '../../model/resource.js';
 import type { Claim, ClaimStamp, Tenure } from '../ledger/records.js';
 
 // Pure: which claims hold a link. Its one rule is that a copied tag never takes a name over.
@@ -184,10 +184,6 @@ function deliberateRivals(holder: Claim, { contenders, isCopy }: Ballot): Claim[
       (priority(claim) > priority(holder) ||
         (priority(claim) < priority(holder) && !isCopy(claim))),
   );
-}
-
-function isRenamed({ immutableId }: Claim, claim: Claim): boolean {
-  return immutableId !== undefined && claim.immutableId === immutableId && !claim.retired;
 }
 
 /** A replacement, or a claim made when the holder was already on its way out. */

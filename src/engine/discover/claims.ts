@@ -133,7 +133,7 @@ async function sourcesOf(
     vicinity,
     fits: (kind) => form.accepts(kind),
     confinedTo: confinement(identity, form),
-    bound: own.flatMap(({ source }) => source?.ref ?? []),
+    bound: own.flatMap(({ source }) => source ?? []),
     every: form.selectsEvery,
   });
 }

@@ -36,7 +36,8 @@ export async function follow(
     const message = `${resource.uri} no longer matches ${quote(selection.text)}.`;
     return lose(claim, 'unselected', verdict('NoMatch', message));
   }
-  const seen = { ...claim, source: { ref: source.ref, label: resource.uri } };
+  const { uri: label, immutableId } = resource;
+  const seen = { ...claim, source: { ref: source.ref, label, immutableId } };
   const notReady = whyNotReady(resource);
   if (notReady) return hold(seen, notReady);
 

@@ -99,7 +99,7 @@ export interface Claim {
   readonly ownCaution?: Pick<Meaning, 'mode' | 'retain'>;
   readonly declaredAt: number;
 
-  readonly source?: { readonly ref: ResourceRef; readonly label: string };
+  readonly source?: Pick<Resource, 'ref' | 'immutableId'> & { readonly label: string };
   readonly standing: Standing;
   /** Why it is not `ready`. */
   readonly verdict?: Verdict;

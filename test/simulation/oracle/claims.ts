@@ -58,13 +58,20 @@ export class Claim {
   }
 
   get priorities(): number[] {
-    return [...this.forms].map(({ option }) =>
-      Number(/priority=(\d)/.exec(option ?? '')?.[1] ?? 0),
-    );
+    return [...this.forms].map(priorityOf);
   }
 
   get account(): string | undefined {
     return this.slot.carrier?.thing.account;
+  }
+
+  /** Its source has gone, but its reference or selector stands, and may go on holding the link. */
+  get isDormant(): boolean {
+    const { declaration } = this.slot;
+    if (this.now || !declaration || !isCarried(this.slot)) return false;
+    const names = (form: Declaration): boolean =>
+      !!declaration.mistyped || form.aim.words.split(' ').some((word) => declaration.aim.words.split(' ').includes(word));
+    return [...this.forms].some((form) => form.source !== 'self' && names(form));
   }
 
   /** Whether it is still the claim that stood by at the last rest. */
@@ -106,6 +113,10 @@ export class Claim {
   private get currentIdentity(): string {
     return `${this.source.thing.reference} ${this.source.createdAt}`;
   }
+}
+
+export function priorityOf({ option }: Declaration): number {
+  return Number(/priority=(\d)/.exec(option ?? '')?.[1] ?? 0);
 }
 
 export function writes({ option }: Declaration): boolean {
@@ -188,9 +199,13 @@ export class Claims {
     this.forms.set(slot, forms);
     const current = isCarried(slot) ? slot.declaration : undefined;
     if (current && !current.mistyped) forms.possible.add(current);
+    // A name that a valid edit takes out goes at once, whether or not the new one is ready.
     const unusable =
       current &&
-      (current.mistyped || (withdraws(current) && this.readiness(slot, current) === 'none'));
+      (current.mistyped ||
+        (withdraws(current) &&
+          current.aim.words === forms.kept?.aim.words &&
+          this.readiness(slot, current) === 'none'));
     if (forms.keptOn !== identityOf(slot) || (current !== forms.kept && !unusable)) {
       forms.kept = undefined;
     }

@@ -2,7 +2,7 @@ import type { StatusRow } from '../../../src/model/status.js';
 import type { Stage } from '../actor.js';
 import type { Check } from '../report.js';
 import { wordsOf } from '../truth.js';
-import { Claim, withdraws, writes } from './claims.js';
+import { Claim, priorityOf, withdraws, writes } from './claims.js';
 import { mayOutrank, replacementOf, type Memory } from './memory.js';
 import { mayMistakeForOwn, REPAIRS_PER_HOUR, staleness } from './safety.js';
 
@@ -62,7 +62,8 @@ function outcomes(stage: Stage, memory: Memory): [Check?, ...(string | undefined
   if (live.some(({ cautions }) => ![...cautions].every(writes))) {
     if (live.some(({ now }) => !now!.certain || !writes(now!.form))) return [];
   }
-  if (live.some(({ cautions, now }) => !now!.value && ![...cautions].every(withdraws))) return [];
+  const waiting = claims.filter(({ now, isDormant }) => isDormant || (now && !now.value));
+  if (waiting.some(({ cautions }) => ![...cautions].every(withdraws))) return [];
   if (ready.length === 0)
     return memory.drifted && memory.content ? [] : ['nothing-dangles', undefined];
 
@@ -146,15 +147,21 @@ function startStretch(memory: Memory): void {
   const { claims, content } = memory;
   const value = content?.value.split(' ') ?? [];
   const holds = ({ now }: Claim): boolean => !!now?.certain && value.includes(now.value!);
-  const hasHolder = memory.owned === 'yes' && claims.some(holds);
+  const holders = memory.owned === 'yes' ? claims.filter(holds) : [];
   const next = claims.flatMap((old) => {
-    if (!old.now) return [];
     const claim = new Claim(old.slot, old.source);
+    if (!old.now) {
+      old.forms.forEach((form) => claim.forms.add(form));
+      const moved = claims.some(({ slot, now }) => slot === old.slot && now?.value);
+      return old.isDormant && !moved ? [claim] : [];
+    }
     claim.held = holds(old) && memory.owned === 'yes';
     if (!claim.held && (claims.length > 1 || old.standsBy)) {
+      // One at a lower priority is a deliberate second, and no copy.
+      const priority = priorityOf(old.now.form);
       const behindHolder =
         old.now.value !== undefined &&
-        (hasHolder || (old.standsBy && claims.length === 1 && old.stoodBy!.behindHolder));
+        ((holders.length > 0 && holders.every(({ now }) => priorityOf(now!.form) === priority)) || (old.standsBy && claims.length === 1 && old.stoodBy!.behindHolder));
       claim.stoodBy = { words: wordsOf(old.now.form), behindHolder };
     }
     return [claim];

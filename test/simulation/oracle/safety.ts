@@ -37,9 +37,10 @@ export function staleness({ faults }: Stage, memory: Memory): number {
   return faults.struck(memory.restedAt, 'stale read') ? Infinity : 0;
 }
 
-function checkPermission({ truth, report }: Stage, { memory: { link }, begunAt }: Write): void {
+function checkPermission({ truth, report }: Stage, { memory: { link }, after, begunAt }: Write): void {
   const positions = truth.switchesSince(begunAt);
-  const listed = positions.some(({ narrowed }) => isListed(link, narrowed));
+  const listed =
+ (!after && !!link.listedByValue) || positions.some(({ narrowed }) => isListed(link, narrowed));
   report.check('allowed', listed, `${link.id()} is not on the allow-lists`);
   const on =
     positions.some(({ observing }) => !observing) && positions.some(({ braked }) => !braked);
