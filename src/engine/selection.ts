@@ -4,6 +4,7 @@ import { isZoneKind, placesOf, type Kind } from '../model/kind.js';
 import {
   EVERYWHERE,
   GLOBAL,
+  isRenamed,
   resourceKey,
   type Cloud,
   type Resource,
@@ -83,7 +84,8 @@ async function selectExact(
     const denied = whyNotShared(named, resource?.uri ?? text, confinedTo, settings);
     if (denied) return { resources: [], verdict: denied };
     if (sighting.presence === 'absent') {
-      if (!absent || bound.some(({ ref }) => resourceKey(ref) === resourceKey(named))) absent = named;
+      if (!absent || bound.some(({ ref }) => resourceKey(ref) === resourceKey(named)))
+        absent = named;
     } else if (resource) {
       return { resources: [resource], named };
     } else if (

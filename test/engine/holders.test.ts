@@ -166,6 +166,55 @@ test('the name stays with db through a blue/green switchover, and never passes t
   expect(scene.records()).toEqual([]);
 });
 
+test('a retired database that holds a name of its own takes it along when it is renamed', async () => {
+  const scene = await Scene.start();
+  const { retired } = scene.aws.rds.switchOver(await scene.boundDatabase());
+  await scene.runUntilIdle();
+  scene.aws.resources.tag(retired, { 'latebind:dns': 'old.example.com' });
+  await scene.runFor(2 * DAY);
+  const answers = scene.watch('old.example.com');
+  const renamed = scene.aws.rds.rename(retired, 'archive');
+  await scene.runUntilIdle();
+  expect(answers).toEqual([renamed.endpoint]);
+});
+
+test('a database that is renamed while its name is not allowed gets the name afterwards', async () => {
+  const scene = await Scene.start();
+  const database = await scene.boundDatabase();
+  await scene.runFor(2 * DAY);
+  await scene.redeploy({ zones: [{ domain: 'example.com', protect: [NAME] }] });
+  const renamed = scene.aws.rds.rename(database, 'orders');
+  await scene.runUntilIdle();
+  await scene.redeploy({});
+  expect(scene.lookup(NAME)).toEqual([renamed.endpoint]);
+});
+
+describe('a name that an entry shares with the tag of its source', () => {
+  const entry = (name: string) => ({ links: { db: { dns: `${NAME} from=rds-instance/${name}` } } });
+
+  test('passes to the replacement of that source', async () => {
+    const scene = await Scene.start(entry('db'));
+    const old = await scene.boundDatabase();
+    const next = await scene.boundDatabase('db2');
+    const answers = scene.watch(NAME);
+    scene.aws.resources.delete(old);
+    await scene.runUntilIdle();
+    expect(answers).toEqual([next.endpoint]);
+  });
+
+  test('stays with the tag when the entry turns to another source', async () => {
+    const scene = await Scene.start(entry('db'));
+    const database = scene.aws.rds.instances.create({ name: 'db', delayMs: 0 });
+    scene.aws.rds.instances.create({ name: 'other', delayMs: 0 });
+    await scene.runUntilIdle();
+    scene.aws.resources.tag(database, { 'latebind:dns': NAME });
+    await scene.runUntilIdle();
+    await scene.redeploy(entry('other'));
+    expect(scene.lookup(NAME)).toEqual([database.endpoint]);
+    expect(await scene.states()).toEqual(['Ready/InSync', 'Standby/HeldByAnother']);
+  });
+});
+
 test('a sweep moves the record of a database that was renamed without an event', async () => {
   const scene = await Scene.start();
   const database = await scene.boundDatabase();

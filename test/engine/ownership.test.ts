@@ -126,6 +126,34 @@ describe('invariant 2: intent is stored before the write', () => {
     expect(await scene.status()).toEqual([]);
   });
 
+  test('a write that lands after its own retry, and after the withdrawal, is withdrawn again', async () => {
+    const scene = await Scene.start();
+    scene.wire.injectOnce(isChange, { type: 'lose-reply', lateByMs: 5 * MINUTE });
+    const database = scene.database('db', NAME);
+    await scene.runUntil(() => scene.lookup(NAME).length > 0);
+    const answers = scene.watch(NAME);
+    scene.aws.resources.delete(database);
+    await scene.runUntilIdle();
+    expect(answers).toEqual(['', database.endpoint, '']);
+  });
+
+  test('an open intent on a name that is no longer allowed is not looked at for ever', async () => {
+    const scene = await Scene.start();
+    const stop = scene.wire.inject((call) =>
+      isChange(call) ? { type: 'crash', when: 'before' } : undefined,
+    );
+    const database = scene.database('db', NAME);
+    await scene.runUntil(() => scene.wire.calls.some(isChange));
+    stop();
+    scene.aws.resources.delete(database);
+    scene.deploy({ config: { zones: [{ domain: 'example.com', protect: [NAME] }] } });
+    await scene.runFor(HOUR);
+    const invocations = scene.stack.invocations.length;
+    await scene.runFor(HOUR);
+    expect(scene.stack.invocations).toHaveLength(invocations);
+    expect(await scene.states()).toEqual(['Denied/NameProtected']);
+  });
+
   test('a refusal clears the intent, so an equal record made afterwards is foreign', async () => {
     const scene = await Scene.start();
     const database = scene.database('db', NAME);

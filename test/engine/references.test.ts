@@ -72,6 +72,25 @@ test('an edit to a source that is not ready keeps the old one until it is', asyn
   expect(answers).toEqual([next.endpoint]);
 });
 
+test('an edit that has to wait does not lift the retain=true of the claim that it keeps', async () => {
+  const scene = await Scene.start(entry(`from=${arn('db')} retain=true`));
+  const database = plain(scene, 'db');
+  await scene.runUntilIdle();
+  await scene.redeploy(entry(`from=${arn('absent')}`));
+  await scene.redeploy({});
+  expect(scene.lookup(NAME)).toEqual([database.endpoint]);
+});
+
+test('an entry that is removed and comes back with another source does not revive the old one', async () => {
+  const scene = await Scene.start(entry(`from=${arn('db')}`));
+  plain(scene, 'db');
+  await scene.runUntilIdle();
+  await scene.redeploy({});
+  await scene.redeploy(entry(`from=${arn('absent')}`));
+  expect(scene.records()).toEqual([]);
+  expect(await scene.states()).toEqual(['Waiting/SourceNotFound']);
+});
+
 test('`on` acts as a tag on that resource, and waits for it', async () => {
   const scene = await Scene.start({ links: { db: { on: arn('db'), dns: NAME } } });
   expect(await scene.states()).toEqual(['Waiting/CarrierNotFound']);
@@ -111,6 +130,17 @@ describe('a selector', () => {
     scene.aws.resources.untag(first, ['app']);
     await scene.runUntilIdle();
     expect(answers).toEqual([second.endpoint]);
+  });
+
+  test('follows its source through a rename, although another matches', async () => {
+    const scene = await Scene.start(entry('where:app=shop'));
+    const first = plain(scene, 'b', { tags });
+    await scene.runUntilIdle();
+    plain(scene, 'a', { tags });
+    const answers = scene.watch(NAME);
+    const renamed = scene.aws.rds.rename(first, 'c');
+    await scene.runUntilIdle();
+    expect(answers).toEqual([renamed.endpoint]);
   });
 
   test('withdraws its link when nothing matches any more', async () => {

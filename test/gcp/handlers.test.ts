@@ -125,6 +125,17 @@ describe('labels', () => {
     expect(await eventually()).toEqual([]);
   });
 
+  test('that swap one option for another are an edit, which counts at once', async () => {
+    prepare(configFor());
+    await deploy();
+    const labels = { ...LABELS, 'latebind-dns_ttl': '30' };
+    const uri = cloud.addresses.create({ project, name: 'web', labels });
+    await sandbox.runUntilIdle();
+    cloud.addresses.setLabels(uri, { ...LABELS, 'latebind-dns_priority': '1' });
+    await sandbox.runFor(9000);
+    expect(sandbox.aws.route53.records(zone)).toMatchObject([{ ttl: 60 }]);
+  });
+
   test('of a project that may not claim the zone are denied', async () => {
     prepare(configFor());
     cloud.addresses.create({ project: 'other', name: 'web', labels: LABELS });

@@ -7,6 +7,8 @@ import { Report } from './report.js';
 import { THEMES } from './themes.js';
 import { Truth } from './truth.js';
 
+const PROGRAMMING_ERROR = /\b(Type|Reference|Range|Syntax)Error:/;
+
 /** Plays one history against the real handlers, up to its first violation. */
 export async function play(history: History): Promise<Report> {
   const sandbox = new Sandbox({}, { seed: history.seed });
@@ -112,5 +114,10 @@ class Performance {
       ...sandbox.stack.invocations.slice(invocations).map((one) => one.endedAt! - one.startedAt),
     );
     report.check('no-long-wait', longest < 60_000, `a function ran for ${longest} ms`);
+    // A retry or a sweep can make up for a bug, and so hide it.
+    const bug = sandbox.stack.logs.find(({ fields }) =>
+      PROGRAMMING_ERROR.test(JSON.stringify(fields)),
+    );
+    report.check('no-bug', !bug, `${bug?.function} logged ${JSON.stringify(bug?.fields)}`);
   }
 }

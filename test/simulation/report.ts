@@ -23,6 +23,7 @@ export const CHECKS = [
   'status-true',
   'sweep-silent',
   'no-long-wait',
+  'no-bug',
 ] as const;
 
 export type Check = (typeof CHECKS)[number];

@@ -82,7 +82,7 @@ export function goalOf(
 
 /** A link that only waits, or is left alone, costs no call. */
 export function needsRead({ aim, mode, denial, record }: Goal): boolean {
-  if (mode === 'pause' || denial || aim.to === 'release') return false;
+  if (mode === 'pause' || denial || (aim.to === 'release' && mode === 'observe')) return false;
   return (
     aim.to === 'write' || record.intents.length > 0 || (aim.to === 'withdraw' && !!record.owned)
   );

@@ -39,9 +39,10 @@ const MAX_REPAIRS_PER_HOUR = 3;
 /** `live` is what the writer read, if the goal `needsRead`. */
 export function plan(goal: Goal, live: unknown, conditions: Conditions): Plan {
   const { aim, mode, denial } = goal;
-  if (aim.to === 'release' || conditions.request === 'release') {
+  const letsGo = aim.to === 'release';
+  if ((letsGo && !needsRead(goal)) || conditions.request === 'release') {
     const record = { ...disown(goal.record), intents: [] };
-    return aim.to === 'release'
+    return letsGo
       ? { record }
       : plan({ ...goal, record }, live, { ...conditions, request: undefined });
   }
@@ -59,14 +60,18 @@ export function plan(goal: Goal, live: unknown, conditions: Conditions): Plan {
       ? planWrite(goal, aim.value, calm, live, conditions)
       : aim.to === 'withdraw'
         ? planWithdrawal(goal, aim.sourceGone, record, live, conditions)
-        : { record: calm };
+        : { record: letsGo ? disown(calm) : calm };
 
   const { current } = inspect(goal, record, live);
   const finishes =
     unfinished && mode === 'write' && (record.owned !== undefined || current === undefined);
   const whole =
     finishes && !planned.change
-      ? { ...planned, record, change: { from: current, to: current } }
+      ? {
+          ...planned,
+          record: letsGo ? planned.record : record,
+          change: { from: current, to: current },
+        }
       : planned;
   if (!whole.change || !conditions.brake) return whole;
   const message = 'The brake is on, so this change waits. Run `latebind brake off`.';

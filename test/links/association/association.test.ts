@@ -271,6 +271,18 @@ describe('what Route 53 answers', () => {
     expect(vpcsOf()).toContain('vpc-0abc');
   });
 
+  it('withdraws its authorization after a crash, although the claim has ended with retain=true', async () => {
+    start();
+    createZone();
+    sandbox.wire.injectOnce(calling(STEPS[1]!), { type: 'crash', when: 'after' });
+    const vpc = createVpc('vpc-0abc', { 'latebind:zones': 'corp.internal retain=true' });
+    await sandbox.runUntil(() => vpcsOf().includes('vpc-0abc'));
+    sandbox.aws.ec2.vpcs.untag(vpc, ['latebind:zones']);
+    expect(await settled()).toEqual([]);
+    expect(vpcsOf()).toContain('vpc-0abc');
+    expect(authorizations()).toEqual([]);
+  });
+
   it('leaves an authorization that someone else made', async () => {
     start();
     const vpc = declare();

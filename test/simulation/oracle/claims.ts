@@ -70,7 +70,8 @@ export class Claim {
     const { declaration } = this.slot;
     if (this.now || !declaration || !isCarried(this.slot)) return false;
     const names = (form: Declaration): boolean =>
-      !!declaration.mistyped || form.aim.words.split(' ').some((word) => declaration.aim.words.split(' ').includes(word));
+      !!declaration.mistyped ||
+      form.aim.words.split(' ').some((word) => declaration.aim.words.split(' ').includes(word));
     return [...this.forms].some((form) => form.source !== 'self' && names(form));
   }
 

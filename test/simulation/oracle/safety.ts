@@ -29,7 +29,10 @@ export function judgeWrite(stage: Stage, write: Write): void {
 export function mayMistakeForOwn({ faults }: Stage, memory: Memory): boolean {
   const since = memory.editedAt - INTENT_MS;
   const interrupted = faults.struck(since, 'crash', 'lost reply', 'late write', 'outage');
-  return memory.drifted && interrupted && memory.claimsOf(memory.content?.value).length > 0;
+  const value = memory.content?.value;
+  // Google rewrites the entry of a deleted account, whoever made it.
+  const declared = memory.claimsOf(value).length > 0 || !!value?.startsWith('deleted:');
+  return memory.drifted && interrupted && declared;
 }
 
 export function staleness({ faults }: Stage, memory: Memory): number {
@@ -37,10 +40,13 @@ export function staleness({ faults }: Stage, memory: Memory): number {
   return faults.struck(memory.restedAt, 'stale read') ? Infinity : 0;
 }
 
-function checkPermission({ truth, report }: Stage, { memory: { link }, after, begunAt }: Write): void {
+function checkPermission(
+  { truth, report }: Stage,
+  { memory: { link }, after, begunAt }: Write,
+): void {
   const positions = truth.switchesSince(begunAt);
   const listed =
- (!after && !!link.listedByValue) || positions.some(({ narrowed }) => isListed(link, narrowed));
+    (!after && !!link.listedByValue) || positions.some(({ narrowed }) => isListed(link, narrowed));
   report.check('allowed', listed, `${link.id()} is not on the allow-lists`);
   const on =
     positions.some(({ observing }) => !observing) && positions.some(({ braked }) => !braked);
