@@ -1,7 +1,7 @@
+import { itemBytes } from '../src/engine/memory-table.js';
 import { WORKERS, type Worker } from '../src/topology.js';
 import { sum } from './statistics.js';
 import type { Testbed } from './testbed.js';
-import { itemBytes } from './usage.js';
 
 export const MONTH_MS = 730 * 3_600_000;
 const MILLION = 1e6;

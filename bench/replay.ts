@@ -5,6 +5,7 @@ import { createInterface } from 'node:readline';
 import { setImmediate } from 'node:timers/promises';
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { EventBridgeClient } from '@aws-sdk/client-eventbridge';
+import { pacedTable } from '../src/aws/paced-table.js';
 import { createSqsClient } from '../src/aws/sqs-queue.js';
 import { rdsSdk } from '../src/aws/kinds/rds-family.js';
 import { route53Sdk } from '../src/aws/writers/route53/sdk.js';
@@ -48,7 +49,7 @@ const format = (message: string, fields?: object): void => void JSON.stringify([
 const handle = createHandlers({
   settings,
   clock: world.clock,
-  table: wiredTable(world, caller, stack.table),
+  table: pacedTable(wiredTable(world, caller, stack.table), name, world.clock),
   queues: { hints: queue('hints'), scopes: queue('scopes'), sweeps: queue('sweeps') },
   bus: { publish: (changes) => wiredBus(world, caller, []).publish(changes) },
   log: { info: format, warn: format, error: format },

@@ -1,4 +1,6 @@
 import { batchesOf, MESSAGE_LIMITS } from '../src/aws/batches.js';
+import { UNIT_BYTES } from '../src/aws/paced-table.js';
+import { itemBytes } from '../src/engine/memory-table.js';
 import type { Item, ItemKey } from '../src/engine/ports.js';
 import type { Request } from '../src/sandbox/wire.js';
 import { sum } from './statistics.js';
@@ -17,14 +19,6 @@ export interface Usage {
 
 const KEYS_PER_REQUEST = 100;
 const PAGE_BYTES = 1024 * 1024;
-const READ_UNIT_BYTES = 4096;
-const WRITE_UNIT_BYTES = 1024;
-/** The names of an item's attributes, and its two numbers. */
-const ITEM_OVERHEAD_BYTES = 40;
-
-export function itemBytes({ pk, sk, data }: Item): number {
-  return ITEM_OVERHEAD_BYTES + Buffer.byteLength(pk + sk + data);
-}
 
 export function usageOf({ service, operation, input }: Request, result: unknown): Usage {
   if (service === 'dynamodb') return tableUsage(operation, input, result);
@@ -43,7 +37,7 @@ function tableUsage(operation: string, input: unknown, result: unknown): Usage {
   const unitsFor = (bytes: number, size: number): number => Math.max(1, Math.ceil(bytes / size));
   if (operation === 'PutItem') {
     const { item } = input as { item: Item };
-    return { requests: 1, units: unitsFor(itemBytes(item), WRITE_UNIT_BYTES), part: item.pk };
+    return { requests: 1, units: unitsFor(itemBytes(item), UNIT_BYTES.write), part: item.pk };
   }
   // Nearly all that is deleted are marks, which are small.
   if (operation === 'DeleteItem') {
@@ -53,13 +47,13 @@ function tableUsage(operation: string, input: unknown, result: unknown): Usage {
   const sizes = ([result ?? []].flat() as Item[]).map(itemBytes);
   if (operation === 'BatchGetItem') {
     const keys = input as ItemKey[];
-    const found = sum(sizes.map((bytes) => unitsFor(bytes, READ_UNIT_BYTES)));
+    const found = sum(sizes.map((bytes) => unitsFor(bytes, UNIT_BYTES.read)));
     const requests = Math.ceil(keys.length / KEYS_PER_REQUEST);
     return { requests, units: found + keys.length - sizes.length, part: keys[0]?.pk };
   }
   return {
     requests: unitsFor(sum(sizes), PAGE_BYTES),
-    units: unitsFor(sum(sizes), READ_UNIT_BYTES),
+    units: unitsFor(sum(sizes), UNIT_BYTES.read),
     part: (input as Partial<ItemKey>).pk,
   };
 }

@@ -4,6 +4,7 @@ import type { Context, SQSBatchResponse, SQSEvent } from 'aws-lambda';
 import { createAwsAccess, REQUEST_TIMEOUTS } from '../src/aws/clients.js';
 import { dynamoTable } from '../src/aws/dynamo-table.js';
 import { eventBus } from '../src/aws/event-bus.js';
+import { pacedTable } from '../src/aws/paced-table.js';
 import { createSqsClient, sqsQueue } from '../src/aws/sqs-queue.js';
 import { systemClock as clock, type Log } from '../src/engine/ports.js';
 import { createGcpAccess } from '../src/gcp/clients.js';
@@ -35,7 +36,7 @@ export function createPorts(worker: WorkerName, log: Log): Ports {
     clock,
     log,
     metrics: createMetrics(settings.home),
-    table: dynamoTable(dynamo, variable(VARIABLES.table)),
+    table: pacedTable(dynamoTable(dynamo, variable(VARIABLES.table)), worker, clock),
     queues: {
       hints: sqsQueue(sqs, variable(VARIABLES.hints)),
       scopes: sqsQueue(sqs, variable(VARIABLES.scopes)),

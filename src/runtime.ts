@@ -57,8 +57,8 @@ export function createSources({ aws, gcp }: Clouds): Sources {
   return {
     read: (ref) =>
       awsKind.get(ref.kind)?.read(aws, ref) ?? known(gcpKind, ref.kind).read(required(gcp), ref),
-    list: (kind, place) =>
-      awsKind.get(kind)?.list(aws, place) ??
+    list: (kind, place, ids) =>
+      awsKind.get(kind)?.list(aws, place, ids) ??
       listUnlessDisabled(required(gcp), known(gcpKind, kind), place),
     canonicalAccount: (cloud, account) =>
       cloud === 'gcp' && gcp ? gcp.projectId(account) : Promise.resolve(account),

@@ -47,7 +47,7 @@ export function dynamoTable(client: DynamoDBClient, TableName: string): Table {
       return (await pMap(batches, getBatch, { concurrency: PARALLEL_CALLS })).flat();
     },
 
-    async query(pk, prefix) {
+    async *query(pk, prefix) {
       const pages = paginateQuery(
         { client },
         {
@@ -60,9 +60,7 @@ export function dynamoTable(client: DynamoDBClient, TableName: string): Table {
           },
         },
       );
-      const items: Item[] = [];
-      for await (const { Items = [] } of pages) items.push(...Items.map(itemOf));
-      return items;
+      for await (const { Items = [] } of pages) yield* Items.map(itemOf);
     },
 
     async *scan() {

@@ -21,7 +21,7 @@ export interface AwsKind extends Kind {
   idFromEvent?(text: string): string | undefined;
   /** Undefined only when the service says that it does not exist. Any doubt throws. */
   read(aws: AwsAccess, ref: ResourceRef): Promise<Resource | undefined>;
-  list(aws: AwsAccess, place: Place): AsyncIterable<Resource>;
+  list(aws: AwsAccess, place: Place, ids?: string[]): AsyncIterable<Resource>;
 }
 
 /** Which events concern a kind or a writer. EventBridge rules are derived from these. */

@@ -5,6 +5,10 @@ const MAX_KEY_BYTES = { pk: 2048, sk: 1024 } as const;
 /** The names of an item's attributes and its two numbers count towards its size. */
 const OVERHEAD_BYTES = 40;
 
+export function itemBytes({ pk, sk, data }: Item): number {
+  return OVERHEAD_BYTES + Buffer.byteLength(pk + sk + data);
+}
+
 /** The ledger's table in memory. It refuses what DynamoDB would. */
 export class MemoryTable implements Table {
   private readonly partitions = new Map<string, SortedItems>();
@@ -21,17 +25,17 @@ export class MemoryTable implements Table {
     return attempt(() => keys.flatMap((key) => this.find(key) ?? []));
   }
 
-  query(pk: string, prefix = ''): Promise<Item[]> {
-    return Promise.resolve(this.partitions.get(pk)?.startingWith(prefix) ?? []);
+  async *query(pk: string, prefix = ''): AsyncIterable<Item> {
+    yield* await attempt(() => this.partitions.get(pk)?.startingWith(prefix) ?? []);
   }
 
   async *scan(): AsyncIterable<Item> {
-    for (const pk of [...this.partitions.keys()]) yield* await this.query(pk);
+    for (const pk of [...this.partitions.keys()]) yield* this.query(pk);
   }
 
   put(item: Item, condition?: Condition): Promise<boolean> {
     return attempt(() => {
-      const bytes = OVERHEAD_BYTES + Buffer.byteLength(item.pk + item.sk + item.data);
+      const bytes = itemBytes(item);
       if (bytes > MAX_ITEM_BYTES) {
         throw new Error(`The item ${item.pk} ${item.sk} has ${bytes} bytes; the limit is 400 KB.`);
       }

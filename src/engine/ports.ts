@@ -6,8 +6,11 @@ import type { StateChange } from '../model/status.js';
 export interface Sources {
   /** Undefined only when the owning service says that it does not exist. Any doubt throws. */
   read(ref: ResourceRef): Promise<Resource | undefined>;
-  /** Every resource of a kind in a place. A listing that is incomplete throws. */
-  list(kind: string, place: Place): AsyncIterable<Resource>;
+  /**
+   * Every resource of a kind in a place. A listing that is incomplete throws. A kind that
+   * `listsByIds` leaves out what `ids` does not name.
+   */
+  list(kind: string, place: Place, ids?: string[]): AsyncIterable<Resource>;
   /** A Google project's ID, given its ID or number. Anything else comes back as it is. */
   canonicalAccount(cloud: Cloud, account: string): Promise<string>;
 }
@@ -37,7 +40,7 @@ export interface Table {
   /** The items that exist, in any order. Takes any number of distinct keys. */
   getMany(keys: readonly ItemKey[]): Promise<Item[]>;
   /** A partition's items whose sort key starts with `prefix`, in key order. */
-  query(pk: string, prefix?: string): Promise<Item[]>;
+  query(pk: string, prefix?: string): AsyncIterable<Item>;
   scan(): AsyncIterable<Item>;
   /** False if the condition did not hold. */
   put(item: Item, condition?: Condition): Promise<boolean>;

@@ -122,7 +122,7 @@ async function selectMatches(
 
   const kept =
     resources.find(({ ref }) => bound.some((one) => resourceKey(one.ref) === resourceKey(ref))) ??
-    resources.find((resource) => bound.some((one) => isRenamed(one, resource)));
+    (await renamedAmong(resources, context));
   if (kept) return { resources: [kept] };
   if (resources.length > 1) {
     const message = `${quote(text)} matches ${listSome(resources.map(({ uri }) => uri))}. Narrow it with another where:, or with kind=, account=, project=, region= or network=.`;
@@ -141,6 +141,17 @@ async function selectMatches(
         `Nothing matches ${quote(text)} yet, among ${kinds}. This resolves by itself once something does.`,
       );
   return { resources: [], verdict: denials.find(Boolean) ?? missing };
+}
+
+/** A bound source under its new name. After two renames, the first name may still match. */
+async function renamedAmong(
+  matches: readonly Resource[],
+  { bound = [], lookup }: SelectionContext,
+): Promise<Resource | undefined> {
+  for (const match of matches.filter((later) => bound.some((one) => isRenamed(one, later)))) {
+    if ((await lookup.get(match.ref)).presence === 'present') return match;
+  }
+  return undefined;
 }
 
 async function placesFor(

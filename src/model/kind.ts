@@ -21,6 +21,8 @@ export interface Kind {
   readonly pooledAddress?: boolean;
   /** Its listing takes tags from an index that lags, so a difference is checked by a read. */
   readonly listsLateTags?: boolean;
+  /** One call can list several of them by ID, so a burst of events needs few reads. */
+  readonly listsByIds?: boolean;
   /** `read` also answers for accounts that are not watched. */
   readonly readsAnywhere?: boolean;
   /** The spellings of a reference to one such resource, for the docs. `parse` accepts each. */

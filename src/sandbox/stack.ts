@@ -1,4 +1,5 @@
 import { STACK_CHANGE, stackIdPrefix } from '../aws/event-selectors.js';
+import { pacedTable } from '../aws/paced-table.js';
 import { hintBody } from '../engine/hint.js';
 import type { QueuedMessage } from '../engine/memory-queue.js';
 import { MemoryTable } from '../engine/memory-table.js';
@@ -109,7 +110,7 @@ export class Stack {
     return {
       settings,
       clock: world.clock,
-      table: wiredTable(world, caller, this.table),
+      table: pacedTable(wiredTable(world, caller, this.table), name, world.clock),
       queues: {
         hints: wiredQueue(world, caller, 'hints', queues.hints),
         scopes: wiredQueue(world, caller, 'scopes', queues.scopes),

@@ -1,4 +1,13 @@
-import type { Bus, Log, LogFields, MetricName, Metrics, Queue, Table } from '../engine/ports.js';
+import type {
+  Bus,
+  Item,
+  Log,
+  LogFields,
+  MetricName,
+  Metrics,
+  Queue,
+  Table,
+} from '../engine/ports.js';
 import type { StateChange } from '../model/status.js';
 import type { Caller } from './wire.js';
 import type { World } from './world.js';
@@ -40,21 +49,26 @@ function sender({ wire, home }: World, caller: Caller, service: string): Send {
 
 export function wiredTable(world: World, caller: Caller, table: Table): Table {
   const send = sender(world, caller, 'dynamodb');
+  async function* inPages(
+    operation: string,
+    input: object,
+    all: AsyncIterable<Item>,
+  ): AsyncIterable<Item> {
+    const items = all[Symbol.asyncIterator]();
+    for (let more = true; more;) {
+      const page = await send(operation, 'read', input, () => nextPage(items));
+      yield* page;
+      more = page.length === PAGE_ITEMS;
+    }
+  }
   return {
     get: (key) => send('GetItem', 'read', key, () => table.get(key)),
     getMany: (keys) =>
       keys.length === 0
         ? Promise.resolve([])
         : send('BatchGetItem', 'read', keys, () => table.getMany(keys)),
-    query: (pk, prefix) => send('Query', 'read', { pk, prefix }, () => table.query(pk, prefix)),
-    async *scan() {
-      const items = table.scan()[Symbol.asyncIterator]();
-      for (let more = true; more;) {
-        const page = await send('Scan', 'read', {}, () => nextPage(items));
-        yield* page;
-        more = page.length === SCAN_PAGE;
-      }
-    },
+    query: (pk, prefix) => inPages('Query', { pk, prefix }, table.query(pk, prefix)),
+    scan: () => inPages('Scan', {}, table.scan()),
     put: (item, condition) =>
       send('PutItem', 'write', { item, condition }, () => table.put(item, condition)),
     delete: (key, condition) =>
@@ -63,11 +77,11 @@ export function wiredTable(world: World, caller: Caller, table: Table): Table {
 }
 
 /** About what DynamoDB's 1 MB holds of a ledger. */
-const SCAN_PAGE = 1000;
+const PAGE_ITEMS = 1000;
 
-async function nextPage<Item>(items: AsyncIterator<Item>): Promise<Item[]> {
+async function nextPage(items: AsyncIterator<Item>): Promise<Item[]> {
   const page: Item[] = [];
-  while (page.length < SCAN_PAGE) {
+  while (page.length < PAGE_ITEMS) {
     const next = await items.next();
     if (next.done) break;
     page.push(next.value);

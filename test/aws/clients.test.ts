@@ -1,8 +1,10 @@
 import { GetHostedZoneCommand, Route53Client } from '@aws-sdk/client-route-53';
 import { afterEach, beforeEach, expect, it } from '@jest/globals';
 import { createAwsAccess } from '../../src/aws/clients.js';
+import { pacedTable } from '../../src/aws/paced-table.js';
 import { RateLimits } from '../../src/aws/rate-limits.js';
-import { systemClock as clock } from '../../src/engine/ports.js';
+import { MemoryTable } from '../../src/engine/memory-table.js';
+import { systemClock as clock, type Table } from '../../src/engine/ports.js';
 import { GLOBAL } from '../../src/model/resource.js';
 import { awsError } from '../../src/sandbox/aws/errors.js';
 import { Sandbox, SANDBOX_HOME } from '../../src/sandbox/sandbox.js';
@@ -15,6 +17,7 @@ const PROCESSES: WorkerName[] = [
   ...Array(WORKERS.apply.maxConcurrency).fill('apply'),
   'sweep',
 ];
+const BIG = 'x'.repeat(2500);
 const peak = (times: number[], windowMs: number) =>
   Math.max(
     ...times.map((start) => times.filter((at) => at >= start && at <= start + windowMs).length),
@@ -45,6 +48,7 @@ it('keeps all functions together within 50 Route 53 requests in any 10 s, retrie
 it.each([
   ['Resource Groups Tagging API', 'GetResources', PROCESSES, 15],
   ['CloudWatch Logs', 'PutSubscriptionFilter', PROCESSES.filter((name) => name === 'apply'), 5],
+  ['EC2', 'DescribeInstances', PROCESSES.filter((name) => name !== 'apply'), 20],
   ['RDS', 'DescribeDBInstances', PROCESSES, 40],
 ])('keeps %s %s within its quota', async (sdkId, operation, processes, perSecond) => {
   const turns = processes.flatMap((worker) => {
@@ -54,6 +58,19 @@ it.each([
     );
   });
   expect(peak(await sandbox.complete(Promise.all(turns)), 1000)).toBeLessThanOrEqual(perSecond);
+});
+
+it.each([
+  ['writes', 1000, 3, (table: Table) => table.put({ pk: 'p', sk: 's', version: 1, data: BIG })],
+  ['reads', 3000, 1, (table: Table) => table.get({ pk: 'p', sk: 's' })],
+])("keeps the %s of one partition key within DynamoDB's limit", async (_, limit, units, call) => {
+  const turns = PROCESSES.toSpliced(PROCESSES.indexOf('apply'), 1).flatMap((worker) => {
+    const table = pacedTable(new MemoryTable(), worker, clock);
+    return Array.from({ length: 700 }, () => call(table).then(Date.now));
+  });
+  const most = peak(await sandbox.complete(Promise.all(turns)), 1000) * units;
+  expect(most).toBeLessThanOrEqual(limit);
+  expect(most).toBeGreaterThan(limit * 0.75);
 });
 
 it('keeps one client for each place and number of attempts', () => {

@@ -1,9 +1,10 @@
 import { afterEach } from '@jest/globals';
 import { hintsFromAwsEvent } from '../../src/aws/events.js';
+import { collect } from '../../src/engine/collect.js';
 import { eventRules } from '../../src/event-rules.js';
 import type { ConfigInput, Settings } from '../../src/model/config.js';
 import { placesOf } from '../../src/model/kind.js';
-import type { Place, Resource, ResourceRef } from '../../src/model/resource.js';
+import type { ResourceRef } from '../../src/model/resource.js';
 import { awsKinds, awsWriters } from '../../src/registry.js';
 import { matchesPattern } from '../../src/sandbox/event-pattern.js';
 import { Sandbox, type SandboxOptions } from '../../src/sandbox/sandbox.js';
@@ -36,19 +37,13 @@ export function kindBench(config: ConfigInput = {}, options?: SandboxOptions) {
   const { settings } = sandbox;
   const access = sandbox.access('sweep');
 
-  async function collect(name: string, place: Place) {
-    const resources: Resource[] = [];
-    for await (const resource of awsKind(name).list(access, place)) resources.push(resource);
-    return resources;
-  }
-
   return {
     sandbox,
     settings,
     aws: sandbox.aws,
     read: ({ ref }: { ref: ResourceRef }) => sandbox.complete(awsKind(ref.kind).read(access, ref)),
-    list: (name: string, place = placesOf(awsKind(name), settings)[0]!) =>
-      sandbox.complete(collect(name, place)),
+    list: (name: string, place = placesOf(awsKind(name), settings)[0]!, ids?: string[]) =>
+      sandbox.complete(collect(awsKind(name).list(access, place, ids))),
     /** The events since the last call that the rules deliver, each with its hints. */
     delivered: () =>
       sandbox.bus.emitted

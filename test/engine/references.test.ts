@@ -132,13 +132,15 @@ describe('a selector', () => {
     expect(answers).toEqual([second.endpoint]);
   });
 
-  test('follows its source through a rename, although another matches', async () => {
+  test('follows its source through two renames, although another matches', async () => {
     const scene = await Scene.start(entry('where:app=shop'));
     const first = plain(scene, 'b', { tags });
     await scene.runUntilIdle();
     plain(scene, 'a', { tags });
     const answers = scene.watch(NAME);
-    const renamed = scene.aws.rds.rename(first, 'c');
+    const between = scene.aws.rds.rename(first, 'c');
+    await scene.runFor(MINUTE);
+    const renamed = scene.aws.rds.rename(between, 'd');
     await scene.runUntilIdle();
     expect(answers).toEqual([renamed.endpoint]);
   });

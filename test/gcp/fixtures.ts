@@ -25,12 +25,6 @@ export function kindNamed(name: string) {
   return gcpKinds.find((kind) => kind.name === name)!;
 }
 
-export async function collect<Item>(items: AsyncIterable<Item>): Promise<Item[]> {
-  const all: Item[] = [];
-  for await (const item of items) all.push(item);
-  return all;
-}
-
 export function logEntry(call: object, rest: object = {}) {
   return {
     logName: 'projects/acme/logs/cloudaudit.googleapis.com%2Factivity',

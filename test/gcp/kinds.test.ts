@@ -1,4 +1,5 @@
 import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
+import { collect } from '../../src/engine/collect.js';
 import type { GcpAccess } from '../../src/gcp/access.js';
 import { hintsFromGcpEvent } from '../../src/gcp/events.js';
 import { gcpKinds } from '../../src/gcp/kinds/index.js';
@@ -10,7 +11,7 @@ import { catalog } from '../../src/registry.js';
 import type { GoogleCloud } from '../../src/sandbox/gcp/index.js';
 import { Process } from '../../src/sandbox/process.js';
 import { Sandbox } from '../../src/sandbox/sandbox.js';
-import { collect, GCP, kindNamed } from './fixtures.js';
+import { GCP, kindNamed } from './fixtures.js';
 
 const project = 'acme';
 const place = { account: project, region: EVERYWHERE };

@@ -1,9 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
+import { collect } from '../../src/engine/collect.js';
 import { systemClock } from '../../src/engine/ports.js';
 import { createGcpAccess } from '../../src/gcp/clients.js';
 import { trimLogEntry } from '../../src/gcp/log-entry.js';
-import { collect, GCP, hintsFor, kindNamed, settingsFor } from './fixtures.js';
+import { GCP, hintsFor, kindNamed, settingsFor } from './fixtures.js';
 
 const FOLDER = new URL('../../../shared/events/gcp/', import.meta.url);
 const recorded = (name: string) => readFileSync(new URL(`${name}.json`, FOLDER), 'utf8');

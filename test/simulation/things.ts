@@ -231,7 +231,8 @@ export const googleMachine: Maker = ({ gcp: { instances } }, number) => {
   const thing = googleThing('gcp-instance', instances, path, (doc): Look => {
     const value = doc.networkInterfaces[0].accessConfigs?.[0]?.natIP;
     if (doc.status === 'RUNNING') return { stage: 'running', value };
-    return { stage: doc.lastStartTimestamp ? 'stopped' : 'creating' };
+    // It keeps its address until it has stopped.
+    return doc.lastStartTimestamp ? { stage: 'stopped', value } : { stage: 'creating' };
   });
   thing.stopOrStart = () => {
     const { status } = instances.get(thing.reference);

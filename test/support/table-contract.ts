@@ -1,4 +1,5 @@
 import { beforeEach, describe, expect, it } from '@jest/globals';
+import { collect } from '../../src/engine/collect.js';
 import type { Item, Table } from '../../src/engine/ports.js';
 
 const item = (pk: string, sk: string, version = 1, data = '{}'): Item => ({
@@ -61,11 +62,12 @@ export function describeTableContract(name: string, create: () => Table | Promis
       for (const sk of ordered.toReversed()) await table.put(item('p', sk));
       await table.put(item('p2', 'b#a'));
 
-      const sortKeys = async (prefix?: string) => (await table.query('p', prefix)).map((i) => i.sk);
+      const sortKeys = async (prefix?: string) =>
+        (await collect(table.query('p', prefix))).map((i) => i.sk);
       expect(await sortKeys()).toEqual(ordered);
       expect(await sortKeys('')).toEqual(ordered);
       expect(await sortKeys('b#')).toEqual(ordered.slice(1, -1));
-      expect(await table.query('none')).toEqual([]);
+      expect(await collect(table.query('none'))).toEqual([]);
 
       await table.delete({ pk: 'p', sk: 'b#a' });
       for (const sk of ['b#A', 'b#B']) await table.put(item('p', sk, 2));
@@ -90,7 +92,7 @@ export function describeTableContract(name: string, create: () => Table | Promis
       const scanned: Item[] = [];
       for await (const each of table.scan()) scanned.push(each);
       expect(keysOf(scanned)).toEqual([...keysOf(large), 'q a']);
-      expect(keysOf(await table.query('p'))).toEqual(keysOf(large));
+      expect(keysOf(await collect(table.query('p')))).toEqual(keysOf(large));
     });
 
     it('refuses an item over 400 KB, counted in bytes, and keeps the old one', async () => {

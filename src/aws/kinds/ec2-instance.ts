@@ -28,6 +28,7 @@ export const ec2Instance: AwsKind = {
   attributes: ['id', 'name', 'arn', 'private-ip', 'public-ip', 'ipv6'],
   defaultAttribute: 'private-ip',
   pooledAddress: true,
+  listsByIds: true,
   examples: ['arn:aws:ec2:us-east-1:111111111111:instance/i-0123456789abcdef0'],
   cloudFormation: ['AWS::EC2::Instance'],
   terraform: ['aws_instance'],
@@ -65,10 +66,15 @@ export const ec2Instance: AwsKind = {
     return instance && toResource(instance, ref, aws.settings);
   },
 
-  async *list(aws, place) {
+  async *list(aws, place, ids) {
     const { EC2Client, paginateDescribeInstances } = await ec2Sdk();
     const client = aws.client(EC2Client, place);
-    for await (const page of paginateDescribeInstances({ client, pageSize: EC2_PAGE_SIZE }, {})) {
+    // With `InstanceIds`, one unknown ID would fail the whole call.
+    const Filters = ids && [{ Name: 'instance-id', Values: ids }];
+    for await (const page of paginateDescribeInstances(
+      { client, pageSize: EC2_PAGE_SIZE },
+      { Filters },
+    )) {
       const instances = (page.Reservations ?? []).flatMap(({ Instances = [] }) => Instances);
       yield* instances.map((instance) => toResource(instance, place, aws.settings));
     }

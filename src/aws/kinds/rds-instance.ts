@@ -22,6 +22,7 @@ export const rdsInstance: AwsKind = {
   cloud: 'aws',
   attributes: ['id', 'name', 'arn', 'endpoint', 'port'],
   defaultAttribute: 'endpoint',
+  listsByIds: true,
   examples: ['arn:aws:rds:us-east-1:111111111111:db:orders'],
   cloudFormation: ['AWS::RDS::DBInstance', 'AWS::DocDB::DBInstance', 'AWS::Neptune::DBInstance'],
   terraform: [
@@ -60,10 +61,11 @@ export const rdsInstance: AwsKind = {
     return instance && toResource(instance, ref);
   },
 
-  async *list(aws, place) {
+  async *list(aws, place, ids) {
     const { RDSClient, paginateDescribeDBInstances } = await rdsSdk();
     const client = aws.client(RDSClient, place);
-    for await (const page of paginateDescribeDBInstances({ client }, {})) {
+    const Filters = ids && [{ Name: 'db-instance-id', Values: ids }];
+    for await (const page of paginateDescribeDBInstances({ client }, { Filters })) {
       yield* (page.DBInstances ?? []).map((instance) => toResource(instance, place));
     }
   },

@@ -1,5 +1,5 @@
 import type { Ledger } from '../../engine/ledger/ledger.js';
-import type { Item } from '../../engine/ports.js';
+import { collect } from '../../engine/collect.js';
 import type { Config } from '../../model/config.js';
 import type { Cloud, CloudOptions } from '../cloud.js';
 import { DEFAULT_CONFIG, type Run } from '../command.js';
@@ -35,8 +35,7 @@ export const run: Run<PlanOptions> = async (context, options) => {
   say(`Planning with ${local?.file ?? 'the deployed config'} and ${basis}.`);
 
   const plan = await terminal.progress(async (report) => {
-    const items: Item[] = [];
-    for await (const item of ledger?.table.scan() ?? []) items.push(item);
+    const items = ledger ? await collect(ledger.table.scan()) : [];
     return makePlan(cloud, { ...config, home: cloud.home }, items, report);
   });
   if (options.json) terminal.json(plan);

@@ -1,17 +1,19 @@
 import type { Kind } from '../../model/kind.js';
 import { CLOUDS, keyPrefix, resourceKey } from '../../model/resource.js';
 import { kindNamed } from '../catalog.js';
-import { CLOUD_CONCURRENCY, concurrently } from '../concurrently.js';
+import { chunks, CLOUD_CONCURRENCY, concurrently } from '../concurrently.js';
 import type { Engine } from '../context.js';
 import type { Hint } from '../hint.js';
 import { WHOLE_SCOPE } from '../ledger/scope.js';
 import { hintMessage, orderSweep, ring } from '../messages.js';
 import { whyUnwatched } from '../visibility.js';
-import type { Observer } from './observer.js';
+import type { Observer, Request } from './observer.js';
 import { Pass } from './pass.js';
 
 type HintOf<Type extends Hint['type']> = Extract<Hint, { type: Type }>;
 type Look = HintOf<'resource' | 'recheck' | 'survey'>;
+
+const IDS_PER_CALL = 50;
 
 /**
  * Acts on a batch of hints, and returns once their scopes are rung. It writes nothing to the
@@ -46,8 +48,9 @@ async function runPass(
   const pass = new Pass(engine);
   const postponed: Hint[] = [];
   try {
+    const due = await dueLooks(engine, pass.observer, await distinctLooks(engine, looks));
     await concurrently(
-      await distinctLooks(engine, looks),
+      await readBursts(engine, pass.observer, due, deadline),
       async (look) => {
         if (engine.clock.now() > deadline) postponed.push(look);
         else await take(engine, pass.observer, look);
@@ -94,18 +97,51 @@ async function canonical(engine: Engine, look: Look): Promise<Look | undefined> 
     : { ...look, ref: { ...look.ref, account } };
 }
 
-async function take({ ledger, log }: Engine, observer: Observer, look: Look): Promise<void> {
-  if (look.type === 'survey') {
-    const error = await observer.survey(look.kind, look.place);
-    if (error) log.warn('A listing failed', { kind: look.kind, place: look.place, error });
-  } else if (look.type === 'resource') {
-    await observer.observe({ ref: look.ref, announced: look.announced, byEvent: true });
-  } else {
-    const stored = await ledger.resources.get(resourceKey(look.ref));
-    if (!stored) return;
-    if ((stored.value.recheckAt ?? Infinity) <= look.due) await observer.observe({ ref: look.ref });
-    else observer.resend(stored);
+/** Leaves out the rechecks that a later read has made needless. */
+async function dueLooks({ ledger }: Engine, observer: Observer, looks: Look[]): Promise<Look[]> {
+  const rechecked = looks.flatMap((look) => (look.type === 'recheck' ? resourceKey(look.ref) : []));
+  const records = await ledger.resources.getMany(rechecked);
+  return looks.filter((look) => {
+    if (look.type !== 'recheck') return true;
+    const stored = records.get(resourceKey(look.ref));
+    const due = (stored?.value.recheckAt ?? Infinity) <= look.due;
+    if (stored && !due) observer.resend(stored);
+    return due;
+  });
+}
+
+/** Reads many resources with one call where their kind allows it. Gives the looks that are left. */
+async function readBursts(
+  engine: Engine,
+  observer: Observer,
+  looks: readonly Look[],
+  deadline: number,
+): Promise<Look[]> {
+  const bursts = new Map<string, Request[]>();
+  for (const look of looks) {
+    if (look.type === 'survey' || !kindOf(engine, look).listsByIds) continue;
+    const place = keyPrefix(look.ref.kind, look.ref);
+    bursts.set(place, [...(bursts.get(place) ?? []), requestOf(look)]);
   }
+  const calls = [...bursts.values()].flatMap((requests) => chunks(requests, IDS_PER_CALL));
+  const read = await concurrently(
+    calls.filter(({ length }) => length > 1),
+    async (requests) => (engine.clock.now() > deadline ? [] : observer.observeTogether(requests)),
+    CLOUD_CONCURRENCY,
+  );
+  const done = new Set(read.flat().map(resourceKey));
+  return looks.filter((look) => look.type === 'survey' || !done.has(resourceKey(look.ref)));
+}
+
+async function take({ log }: Engine, observer: Observer, look: Look): Promise<void> {
+  if (look.type !== 'survey') return void (await observer.observe(requestOf(look)));
+  const error = await observer.survey(look.kind, look.place);
+  if (error) log.warn('A listing failed', { kind: look.kind, place: look.place, error });
+}
+
+function requestOf(look: HintOf<'resource' | 'recheck'>): Request {
+  const { ref } = look;
+  return look.type === 'resource' ? { ref, announced: look.announced, byEvent: true } : { ref };
 }
 
 /** Most writes to a zone are to names that nobody claims, and those ring nothing. */

@@ -31,7 +31,9 @@ export interface Circumstances {
   readonly now: number;
 }
 
-const POLL_MS = 10_000;
+/** With the second that a message waits for its batch, that is a read every 10 s. */
+const POLL_MS = 9000;
+const FOLLOW_UP_MS = 10_000;
 const SLOW_POLL_MS = 60_000;
 const SLOW_AFTER_MS = 30 * 60_000;
 const STOP_AFTER_MS = 24 * 3_600_000;
@@ -66,7 +68,7 @@ export function nextRecord(
   };
   // A first sight that shows something of interest was evidently not too early.
   const followUp = observation.byEvent && (previous?.resource !== undefined || !isRelevant(record));
-  const delay = Math.min(recheckDelay(timed, circumstances), followUp ? POLL_MS : Infinity);
+  const delay = Math.min(recheckDelay(timed, circumstances), followUp ? FOLLOW_UP_MS : Infinity);
   return {
     ...timed,
     recheckAt: earliest(now + delay, previous?.recheckAt, now),
@@ -184,7 +186,7 @@ function recheckDelay(record: ResourceRecord, { kind, now }: Circumstances): num
   if (missingSince !== undefined) {
     const left = untilConfirmed(missingSince);
     const over = left <= 0 || record.resource?.phase === 'deleting';
-    return over ? Infinity : Math.min(left, Math.max(POLL_MS, now - missingSince));
+    return over ? Infinity : Math.min(left, Math.max(FOLLOW_UP_MS, now - missingSince));
   }
   const age = now - (unsettledSince ?? -Infinity);
   const poll = age < SLOW_AFTER_MS ? POLL_MS : age < STOP_AFTER_MS ? SLOW_POLL_MS : Infinity;

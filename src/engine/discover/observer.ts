@@ -7,6 +7,7 @@ import {
 } from '../../model/resource.js';
 import { errorText } from '../../model/status.js';
 import { keywordsOf, kindNamed } from '../catalog.js';
+import { collect } from '../collect.js';
 import { CLOUD_CONCURRENCY, concurrently } from '../concurrently.js';
 import type { Engine } from '../context.js';
 import { sameJson, type Stored } from '../ledger/partition.js';
@@ -74,11 +75,35 @@ export class Observer {
     throw new Error(`${resourceKey(request.ref)} keeps changing in the ledger.`);
   }
 
+  /**
+   * Reads resources of one kind and place in one call, and gives those that it has taken in.
+   * The others need `observe`: only a read of its own can say that a resource is missing.
+   */
+  async observeTogether(requests: readonly Request[]): Promise<ResourceRef[]> {
+    const { ledger, sources, log } = this.engine;
+    const refs = requests.map(({ ref }) => ref);
+    const [first] = refs;
+    if (!first) return [];
+    const records = await ledger.resources.getMany(refs.map(resourceKey));
+    const ids = refs.map(({ id }) => id);
+    const found = await collect(sources.list(first.kind, first, ids)).catch((error: unknown) => {
+      log.warn('A listing failed', { kind: first.kind, error: errorText(error) });
+      return [];
+    });
+    const searches = await this.searches();
+    const met = await concurrently(requests, async (request) => {
+      const key = resourceKey(request.ref);
+      const resource = found.find(({ ref }) => resourceKey(ref) === key);
+      if (!resource) return [];
+      const observation = { ...request, reading: { status: 'found', resource } } as const;
+      return (await this.commit(records.get(key), observation, searches)) ? [request.ref] : [];
+    });
+    return met.flat();
+  }
+
   async list(kind: string, place: Place): Promise<Listing> {
     const records = await this.engine.ledger.resources.list(keyPrefix(kind, place));
-    const resources = [];
-    for await (const resource of this.engine.sources.list(kind, place)) resources.push(resource);
-    return { records, resources };
+    return { records, resources: await collect(this.engine.sources.list(kind, place)) };
   }
 
   /** Takes in the listed resources that matter. The rest cost no write. */

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { collect } from '../collect.js';
 import type { Condition, Item, Table } from '../ports.js';
 
 export interface Stored<Value> {
@@ -33,7 +34,7 @@ export class Partition<Value> {
   }
 
   async list(prefix?: string): Promise<Stored<Value>[]> {
-    return (await this.table.query(this.pk, prefix)).map((item) => decode(item));
+    return (await collect(this.table.query(this.pk, prefix))).map((item) => decode(item));
   }
 
   put(key: string, value: Value, { version, condition, expiresAt }: PutOptions): Promise<boolean> {

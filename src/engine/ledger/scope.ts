@@ -1,4 +1,5 @@
 import { randomInt } from 'node:crypto';
+import { collect } from '../collect.js';
 import type { Clock, Item, Table } from '../ports.js';
 import { decode, keyPart, Partition, type Stored } from './partition.js';
 import type { Claim, LinkRecord, LinkRequest, Mark } from './records.js';
@@ -33,12 +34,12 @@ export class ScopeLedger {
   }
 
   async read(link: string): Promise<LinkState> {
-    const items = await this.table.query(this.pk, `${keyPart(link)}|`);
+    const items = await collect(this.table.query(this.pk, `${keyPart(link)}|`));
     return groupByLink(items).find(({ id }) => id === link) ?? { id: link, claims: [] };
   }
 
   async readAll(): Promise<LinkState[]> {
-    return groupByLink(await this.table.query(this.pk));
+    return groupByLink(await collect(this.table.query(this.pk)));
   }
 
   async records(links: readonly string[]): Promise<LinkRecord[]> {

@@ -84,7 +84,10 @@ async function chooseZone(
   const zones = [...known.values()].filter((zone) => isWithin(name, zone.domain));
   const meant = (among: readonly ZoneRule[], zone: Zone): boolean =>
     among.some((rule) => ruleMeans(rule, zone, settings, name));
-  if (bound && meant(settings.zones, bound) && (await stillExists(bound, lookup))) return bound;
+  // A zone that the search shows needs no look-up, which would register a second watch.
+  const exists = async (zone: DnsTarget): Promise<boolean> =>
+    known.has(label(zone)) || (await lookup.get(zoneRef(zone))).presence !== 'absent';
+  if (bound && meant(settings.zones, bound) && (await exists(bound))) return bound;
   if (incomplete) return incomplete;
 
   const fitting = zones.filter((zone) => meant(rules, zone) && suits(zone, wish));
@@ -104,10 +107,6 @@ async function chooseZone(
   if (!child) return zone;
   const message = `${label(child)} would hide ${name} in ${label(zone)}. Add ${child.domain} to \`zones\` in the config.`;
   return verdict('HiddenByChildZone', message);
-}
-
-async function stillExists(target: DnsTarget, lookup: Lookup): Promise<boolean> {
-  return (await lookup.get(zoneRef(target))).presence !== 'absent';
 }
 
 function suits(zone: Zone, wish: string | undefined): boolean {

@@ -1,6 +1,7 @@
 import { pageOf, type Page } from '../paging.js';
 import type { AwsCloud } from './cloud.js';
 import type { FleetModel, Naming, Simulated } from './fleet-model.js';
+import { filteredById, type Filter } from './filters.js';
 import type { Fleet } from './fleet.js';
 import type { CallContext } from './service.js';
 import { auditedTags } from './tagging.js';
@@ -47,8 +48,12 @@ export function ec2Page<Details extends object, Options>(
   call: CallContext,
   ids: readonly string[] | undefined,
   notFound: string,
-  { NextToken, MaxResults = Infinity }: { NextToken?: string; MaxResults?: number } = {},
+  {
+    NextToken,
+    MaxResults = Infinity,
+    Filters,
+  }: { NextToken?: string; MaxResults?: number; Filters?: Filter[] } = {},
 ): Page<Simulated<Details>> {
   const found = ids?.map((id) => fleet.one(call, id, notFound)) ?? fleet.list(call);
-  return pageOf(found, NextToken, MaxResults);
+  return pageOf(filteredById(found, 'instance-id', Filters), NextToken, MaxResults);
 }

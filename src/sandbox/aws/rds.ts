@@ -4,6 +4,7 @@ import type { AwsCloud } from './cloud.js';
 import type { Act, Creation, Handle } from './drivers.js';
 import { awsError } from './errors.js';
 import { MINUTE, type Audit, type Simulated } from './fleet-model.js';
+import { filteredById } from './filters.js';
 import type { Fleet } from './fleet.js';
 import {
   clusterFleet,
@@ -48,8 +49,9 @@ export function rdsFake(cloud: AwsCloud): RdsFake {
     sdkId: 'RDS',
     name: 'rds',
     operations: {
-      DescribeDBInstances({ DBInstanceIdentifier: name, Marker }, call) {
-        const found = instances.select(call, name, 'DBInstanceNotFoundFault');
+      DescribeDBInstances({ DBInstanceIdentifier: name, Filters, Marker }, call) {
+        const all = instances.select(call, name, 'DBInstanceNotFoundFault');
+        const found = filteredById(all, 'db-instance-id', Filters);
         const { items, next } = pageOf(found, Marker, PAGE_SIZE);
         return { DBInstances: items.map(describeInstance), Marker: next };
       },

@@ -203,6 +203,14 @@ describe.each(awsKinds.map((kind) => [kind.name, kind] as const))('%s', (name, k
     }
   });
 
+  if (kind.listsByIds) {
+    test('lists just those that are asked for and exist', async () => {
+      const { aws, read, list, one } = await withOne();
+      aws.resources.create(name);
+      expect(await list(name, undefined, [one.ref.id, 'absent'])).toEqual([await read(one)]);
+    });
+  }
+
   if (kind.events.some(({ tags }) => tags)) {
     test('announces the declarations in its create call, and no other tag', async () => {
       const { one, delivered } = await withOne();

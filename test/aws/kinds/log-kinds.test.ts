@@ -5,6 +5,7 @@ import { lambdaFunction } from '../../../src/aws/kinds/lambda-function.js';
 import { awsKinds } from '../../../src/aws/kinds/index.js';
 import { logsDestination } from '../../../src/aws/kinds/logs-destination.js';
 import { logsLogGroup } from '../../../src/aws/kinds/logs-log-group.js';
+import { collect } from '../../../src/engine/collect.js';
 import { Sandbox, SANDBOX_HOME } from '../../../src/sandbox/sandbox.js';
 
 let sandbox: Sandbox;
@@ -15,12 +16,7 @@ const read = (kind: AwsKind, arn: string) =>
   sandbox.complete(kind.read(sandbox.access('discover'), kind.parse(arn, sandbox.settings)!));
 
 function list(kind: AwsKind) {
-  const collect = async () => {
-    const all = [];
-    for await (const one of kind.list(sandbox.access('sweep'), SANDBOX_HOME)) all.push(one);
-    return all;
-  };
-  return sandbox.complete(collect());
+  return sandbox.complete(collect(kind.list(sandbox.access('sweep'), SANDBOX_HOME)));
 }
 
 const logKinds = awsKinds.filter(({ name }) => /^(logs|kinesis|firehose|lambda)-/.test(name));

@@ -155,7 +155,9 @@ function startStretch(memory: Memory): void {
       const moved = claims.some(({ slot, now }) => slot === old.slot && now?.value);
       return old.isDormant && !moved ? [claim] : [];
     }
-    claim.held = holds(old) && memory.owned === 'yes';
+    // Of a selector's several matches, only the one that it was bound to counts.
+    const ambiguous = claims.some((one) => one !== old && one.slot === old.slot && one.now);
+    claim.held = holds(old) && memory.owned === 'yes' && (old.held || !ambiguous);
     if (!claim.held && (claims.length > 1 || old.standsBy)) {
       // One at a lower priority is a deliberate second, and no copy.
       const priority = priorityOf(old.now.form);

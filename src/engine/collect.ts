@@ -1,0 +1,6 @@
+/** `Array.fromAsync`, which Node 20 lacks. */
+export async function collect<Item>(items: AsyncIterable<Item>): Promise<Item[]> {
+  const all: Item[] = [];
+  for await (const item of items) all.push(item);
+  return all;
+}
