@@ -68,11 +68,17 @@ const QUOTAS: readonly Quota[] = [
   },
   {
     ...perSecond,
-    name: 'SQS sends, each queue',
+    name: 'SQS sends, each FIFO queue',
     limit: 300,
-    basis: 'published for FIFO queues',
-    covers: ({ service }) => service === 'sqs',
+    covers: ({ service, part }) => service === 'sqs' && part !== 'hints',
     bucketOf: ({ part = '' }) => part,
+  },
+  {
+    ...perSecond,
+    name: 'SQS sends, the standard queue',
+    limit: 3000,
+    basis: 'assumed',
+    covers: ({ service, part }) => service === 'sqs' && part === 'hints',
   },
   {
     ...perSecond,

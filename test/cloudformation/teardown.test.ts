@@ -20,7 +20,10 @@ const DECLARERS = {
   database: (stack: Stack, props?: LatebindTagsProps) =>
     LatebindTags.of(new CfnDBInstance(stack, 'Db'), props).dns('db.example.com'),
   'load balancer': (stack: Stack, props?: LatebindTagsProps) =>
-    LatebindTags.of(new CfnLoadBalancer(stack, 'Web'), props).dns('web.example.com'),
+    LatebindTags.of(
+      new CfnLoadBalancer(stack, 'Web', { subnets: ['subnet-0123abcd', 'subnet-4567abcd'] }),
+      props,
+    ).dns('web.example.com'),
   link: (stack: Stack) =>
     new LatebindLink(stack, 'Link', { on: 'rds-instance/other', dns: 'other.example.com' }),
 };

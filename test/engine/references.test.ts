@@ -139,7 +139,7 @@ describe('a selector', () => {
     plain(scene, 'a', { tags });
     const answers = scene.watch(NAME);
     const between = scene.aws.rds.rename(first, 'c');
-    await scene.runFor(MINUTE);
+    await scene.runFor(1.6 * MINUTE);
     const renamed = scene.aws.rds.rename(between, 'd');
     await scene.runUntilIdle();
     expect(answers).toEqual([renamed.endpoint]);

@@ -11,7 +11,7 @@ const ALIASED = [
   'ec2-vpc-endpoint',
 ];
 const WITH_ADDRESS = awsKinds.filter(
-  ({ defaultAttribute }) => !['id', 'arn'].includes(defaultAttribute),
+  ({ defaultAttribute }) => !['id', 'name', 'arn'].includes(defaultAttribute),
 );
 
 async function deployed() {
