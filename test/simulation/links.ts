@@ -32,6 +32,8 @@ export interface Link {
   read(): Content | undefined;
   put(value: string): void;
   remove(): void;
+  /** Whether something is still there that its writer makes on the way, and must clear away. */
+  hasLeftover?(): boolean;
 }
 
 const { account: HOME, region: REGION } = SANDBOX_HOME;
@@ -134,6 +136,7 @@ export function filterLink({ aws }: Sandbox, group: Thing): Link {
 export function associationLink({ aws: { route53 } }: Sandbox, zone: string, vpc: Thing): Link {
   const VPCId = vpc.reference.split('/').at(-1)!;
   const input = { HostedZoneId: zone, VPC: { VPCId, VPCRegion: 'us-east-1' } } as const;
+  const isAuthorized = (): boolean => route53.zone(zone).authorizations.has(`${REGION}/${VPCId}`);
   const isThere = (): boolean => route53.zone(zone).vpcs.has(`${REGION}/${VPCId}`);
   return {
     ...usual,
@@ -143,12 +146,13 @@ export function associationLink({ aws: { route53 } }: Sandbox, zone: string, vpc
     valueFor: () => PRESENT,
     read: () => (isThere() ? { value: PRESENT } : undefined),
     put() {
-      const authorized = route53.zone(zone).authorizations.has(`${REGION}/${VPCId}`);
+      const authorized = isAuthorized();
       if (!authorized) route53.call('CreateVPCAssociationAuthorization', input);
       route53.call('AssociateVPCWithHostedZone', input, { account: vpc.account });
       if (!authorized) route53.call('DeleteVPCAssociationAuthorization', input);
     },
     remove: () => void route53.call('DisassociateVPCFromHostedZone', input),
+    hasLeftover: isAuthorized,
   };
 }
 
@@ -189,6 +193,8 @@ export function jobLink({ gcp }: Sandbox, uri: string): Link {
 export function memberLink({ gcp }: Sandbox, bucket: string, role: string, account: Thing): Link {
   const policies = gcp.links.bucketPolicies;
   const member = `serviceAccount:${account.reference.split('/').at(-1)}`;
+  /** Entries of an earlier account of this name, which are another member's. */
+  const earlier = new Set<string>();
   const entries = (): string[] =>
     policies.members(bucket, role).filter((one) => one.includes(member));
   return {
@@ -198,7 +204,11 @@ export function memberLink({ gcp }: Sandbox, bucket: string, role: string, accou
     listed: 'always',
     valueFor: () => PRESENT,
     // Google leaves `deleted:…` in the place of an account that is gone.
-    read: () => contentOf(entries().includes(member) ? PRESENT : entries()[0]),
+    read() {
+      if (account.look().stage === 'running') entries().forEach((entry) => earlier.add(entry));
+      const marked = entries().find((entry) => !earlier.has(entry));
+      return contentOf(entries().includes(member) ? PRESENT : marked);
+    },
     put: () => policies.grant(bucket, role, member),
     remove: () => entries().forEach((entry) => policies.revoke(bucket, role, entry)),
   };

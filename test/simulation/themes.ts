@@ -32,8 +32,6 @@ export interface Setting {
   remakeZone?(): void;
   /** What no link of the history may change. */
   bystanders?(): unknown;
-  /** What a writer makes on its way, and must clear away. */
-  leftovers?(): string[];
 }
 
 export interface Theme {
@@ -250,7 +248,6 @@ const associations: Theme = {
         ],
       }),
       bystanders: () => route53.zone(zone).vpcs.has(firstVpc!),
-      leftovers: () => [...route53.zone(zone).authorizations.keys()],
     };
   },
 };

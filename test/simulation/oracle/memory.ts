@@ -21,6 +21,8 @@ export class Memory {
   restedAt = 0;
   /** Its zone has been made anew since. */
   remade = false;
+  /** A claim has paused or observed it, which also stops a write halfway. */
+  everLeftAlone = false;
 
   constructor(
     readonly link: Link,
@@ -44,6 +46,7 @@ export class Memory {
     this.owned = 'no';
     this.adopted = false;
     this.ownValues.clear();
+    this.repairs = [];
   }
 }
 

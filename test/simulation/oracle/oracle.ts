@@ -3,7 +3,7 @@ import type { Call } from '../../../src/sandbox/wire.js';
 import type { Stage } from '../actor.js';
 import { isOwn } from '../faults.js';
 import type { Link } from '../links.js';
-import { Claims, isListed } from './claims.js';
+import { Claims, isListed, writes } from './claims.js';
 import { Memory } from './memory.js';
 import { judgeAtRest } from './rest.js';
 import { judgeWrite } from './safety.js';
@@ -56,6 +56,7 @@ export class Oracle {
     for (const [link, claims] of this.claims.byLink) {
       const memory = this.memories.get(link) ?? new Memory(link, claims);
       this.memories.set(link, memory);
+      memory.everLeftAlone ||= claims.some(({ cautions }) => ![...cautions].every(writes));
       const [before, after] = [memory.content, link.read()];
       if (before?.value === after?.value) continue;
       // It has gone with its log group, or Google has marked a deleted account's entry.
@@ -80,13 +81,18 @@ export class Oracle {
   }
 
   zoneIsRemade(remake: () => void): void {
+    const before = this.links.map((link) => link.id());
     remake();
-    for (const memory of this.memories.values()) memory.remade = true;
+    for (const [link, memory] of this.memories) {
+      if (before.includes(link.id())) continue;
+      memory.remade = true;
+      memory.disown();
+    }
   }
 
   /** Call it when latebind has been told of everything, and has nothing left to do. */
   async rest(): Promise<void> {
-    const { sandbox, truth, setting, report } = this.stage;
+    const { sandbox, truth } = this.stage;
     const { narrowed, observing, braked } = truth.switches;
     const rows = await sandbox.status();
     this.claims.catchUp();
@@ -100,8 +106,6 @@ export class Oracle {
       );
     }
     this.claims.notice();
-    const left = narrowed ? undefined : setting.leftovers?.();
-    if (left) report.check('nothing-dangles', left.length === 0, `${left.join()} was left behind`);
   }
 
   private latebindWrote(call: Call): void {

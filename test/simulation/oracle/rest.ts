@@ -21,6 +21,9 @@ export function judgeAtRest(stage: Stage, memory: Memory, rows: readonly StatusR
     const fault = `${link.id()} is ${content?.value ?? 'absent'}, not ${right.map((value) => value ?? 'absent').join(' or ')}`;
     if (check) stage.report.check(check, right.includes(content?.value), fault);
   }
+  if (link.hasLeftover && !memory.everLeftAlone) {
+    stage.report.check('nothing-dangles', !link.hasLeftover(), `${link.id()} was left unfinished`);
+  }
   checkStatus(stage, memory, rows);
   startStretch(memory);
 }
