@@ -202,6 +202,19 @@ describe('a name that an entry shares with the tag of its source', () => {
     expect(answers).toEqual([next.endpoint]);
   });
 
+  test("follows that source's rename, not an old copy, although the entry has a priority", async () => {
+    const scene = await Scene.start({
+      links: { db: { dns: `${NAME} from=rds-instance/db priority=1` } },
+    });
+    const database = await scene.boundDatabase();
+    scene.database('restore', NAME, { createdAt: Date.now() - 30 * DAY });
+    await scene.runUntilIdle();
+    const answers = scene.watch(NAME);
+    const renamed = scene.aws.rds.rename(database, 'orders');
+    await scene.runUntilIdle();
+    expect(answers).toEqual([renamed.endpoint]);
+  });
+
   test('stays with the tag when the entry turns to another source', async () => {
     const scene = await Scene.start(entry('db'));
     const database = scene.aws.rds.instances.create({ name: 'db', delayMs: 0 });

@@ -145,6 +145,14 @@ describe('a selector', () => {
     expect(answers).toEqual([renamed.endpoint]);
   });
 
+  test('that never matched, and is then mistyped, leaves only the fault to report', async () => {
+    const scene = await Scene.start();
+    const database = await scene.boundDatabase('db', `${NAME} where:app=shop`);
+    scene.aws.resources.tag(database, { 'latebind:dns': `${NAME} where:app=shop tll=30` });
+    await scene.runUntilIdle();
+    expect(await scene.states()).toEqual(['Invalid/UnknownOption']);
+  });
+
   test('withdraws its link when nothing matches any more', async () => {
     const scene = await Scene.start(entry('where:app=shop'));
     const database = plain(scene, 'db', { tags });

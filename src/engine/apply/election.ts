@@ -70,7 +70,9 @@ export function elect(tenure: Tenure, electorate: Electorate): Election {
     isAmong(tenure.passedOver, claim) || (leaver !== undefined && !mayFollow(claim, leaver));
   const looksCopied = (claim: Claim): boolean =>
     ballot.isCopy(claim) ||
-    (lead !== undefined && !held.includes(claim) && priority(claim) === priority(lead)) ||
+    (lead !== undefined &&
+      !held.includes(claim) &&
+      holders.some((one) => priority(one) === priority(claim))) ||
     live.some((other) => other.text === claim.text && birth(claim) > birth(other));
   return {
     holders,
@@ -147,7 +149,7 @@ function defend(staying: readonly Claim[], ballot: Ballot): Result {
         (claim) => claim.account === holder.account && priority(claim) > priority(holder),
       );
   const { lead, tied } = agree(highest(challengers), ballot);
-  return { lead: lead ?? heirOfSource(holder, ballot) ?? holder, tied };
+  return { lead: heirOfSource(holder, ballot) ?? lead ?? holder, tied };
 }
 
 /** When claims that shared a link part, it stays with the one whose value has not changed. */

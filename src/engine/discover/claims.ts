@@ -108,6 +108,8 @@ export async function carry(
   const { catalog, lookup, blocked } = declarer;
   const carried = [];
   for (const claim of claims) {
+    // A selector that has never matched has nothing to keep, and its words are no longer read.
+    if (!claim.source && claim.value === undefined && (text ?? claim.text) !== claim.text) continue;
     const container = linkTypeNamed(catalog, claim.type).container?.(claim.target);
     if (container && (await lookup.get(container)).presence === 'absent') continue;
     const followed = await follow(claim, declarer, blocked);

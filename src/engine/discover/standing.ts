@@ -20,7 +20,7 @@ export async function follow(
   blocked?: Verdict,
 ): Promise<Claim> {
   const { source, meaning, target } = claim;
-  if (!source) return blocked ? hold(claim, blocked) : claim;
+  if (!source) return claim;
   const kind = kindNamed(catalog, source.ref.kind);
   const { form } = formFor(catalog, meaning.keyword);
   const sighting = await lookup.get(source.ref);

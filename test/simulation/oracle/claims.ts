@@ -146,21 +146,29 @@ interface Found extends Standing {
 export class Claims {
   readonly byLink = new Map<Link, Claim[]>();
   private readonly forms = new Map<Slot, Forms>();
+  private readonly declaredAt = new Map<Declaration, number>();
+  private readonly lastClaimed = new Map<Link, Map<Slot, number>>();
 
   constructor(private readonly truth: Truth) {}
 
   notice(): void {
     const found = new Map(this.truth.slots.map((slot) => [slot, this.follow(slot)]));
     for (const [slot, standings] of found) {
-      for (const { link, source } of standings) {
+      for (const { link, source, form } of standings) {
         const claims = this.byLink.get(link) ?? this.byLink.set(link, []).get(link)!;
         const known = claims.some((claim) => claim.slot === slot && claim.source === source);
-        if (!known) claims.push(new Claim(slot, source));
+        if (known) continue;
+        const claim = new Claim(slot, source);
+        claims.push(claim);
+        if (this.hasWaitedBehindAnother(link, slot, form)) {
+          claim.stoodBy = { words: wordsOf(form), behindHolder: false };
+        }
       }
     }
     for (const [link, claims] of this.byLink) {
       for (const claim of claims) {
         const { slot, source } = claim;
+        this.lastClaimed.set(link, (this.lastClaimed.get(link) ?? new Map()).set(slot, Date.now()));
         const own = found.get(slot)!.filter((one) => one.link === link && one.source === source);
         const { stage } = source.thing.look();
         const untagged = slot.carrier && !slot.declaration && stage === 'running';
@@ -188,6 +196,13 @@ export class Claims {
     this.notice();
   }
 
+  /** A reference that still waited for its source when a holder left has been passed over. */
+  private hasWaitedBehindAnother(link: Link, slot: Slot, form: Declaration): boolean {
+    const since = this.declaredAt.get(form)!;
+    const others = [...(this.lastClaimed.get(link) ?? [])].filter(([other]) => other !== slot);
+    return form.source !== 'self' && since < Date.now() && others.some(([, at]) => at >= since);
+  }
+
   /** Nothing else has happened to the claim that would end it at once. */
   private isPlainEnd({ slot, forms }: Claim): boolean {
     const { declaration } = slot;
@@ -200,6 +215,7 @@ export class Claims {
     this.forms.set(slot, forms);
     const current = isCarried(slot) ? slot.declaration : undefined;
     if (current && !current.mistyped) forms.possible.add(current);
+    if (current && !this.declaredAt.has(current)) this.declaredAt.set(current, Date.now());
     // A name that a valid edit takes out goes at once, whether or not the new one is ready.
     const unusable =
       current &&
