@@ -82,7 +82,7 @@ class Performance {
     if (hidden || this.sandbox.stack.deadLetters.length > this.deadLetters) return;
     this.report.tell('at rest');
     this.report.count('rest: after events alone');
-    await this.oracle.rest();
+    await this.oracle.rest(this.sweptAt);
   }
 
   private async sweepAndRest(): Promise<void> {
@@ -99,7 +99,7 @@ class Performance {
     await sandbox.sweep();
     report.tell('at rest');
     report.count('rest: after a sweep');
-    await this.oracle.rest();
+    await this.oracle.rest(this.sweptAt);
     faults.active = true;
   }
 

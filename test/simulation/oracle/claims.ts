@@ -26,6 +26,8 @@ export class Claim {
   readonly writable = new Set<string>();
   /** Its forms, and its slot's later ones, whose `mode=` and `retain=` cover it too. */
   readonly cautions = new Set<Declaration>();
+  /** The forms of its slot that latebind may have in force. */
+  inForce: readonly Declaration[] = [];
   readySince: number | undefined;
   lapsedAt: number | undefined;
   /** At the last rest the link had its value; or it stood by, in these words. */
@@ -35,12 +37,14 @@ export class Claim {
   private ended = false;
   private missing: { from: number; until: number | undefined } | undefined;
   private identity: string;
+  private readonly first: { readonly reference: string; readonly createdAt: number };
 
   constructor(
     readonly slot: Slot,
     readonly source: Resource,
   ) {
     this.identity = this.currentIdentity;
+    this.first = { reference: source.thing.reference, createdAt: source.createdAt };
   }
 
   /** Since it was first ready, nothing has entitled latebind to think that it is over. */
@@ -65,14 +69,12 @@ export class Claim {
     return this.slot.carrier?.thing.account;
   }
 
-  /** Its source has gone, but its reference or selector stands, and may go on holding the link. */
+  /** Its source has gone, but its reference or selector may stand, and go on holding the link. */
   get isDormant(): boolean {
-    const { declaration } = this.slot;
-    if (this.now || !declaration || !isCarried(this.slot)) return false;
-    const names = (form: Declaration): boolean =>
-      !!declaration.mistyped ||
-      form.aim.words.split(' ').some((word) => declaration.aim.words.split(' ').includes(word));
-    return [...this.forms].some((form) => form.source !== 'self' && names(form));
+    const named = [...this.forms].flatMap(({ aim }) => aim.words.split(' '));
+    const stands = ({ source, aim }: Declaration): boolean =>
+      source !== 'self' && aim.words.split(' ').some((word) => named.includes(word));
+    return !this.now && isCarried(this.slot) && this.inForce.some(stands);
   }
 
   /** Whether it is still the claim that stood by at the last rest. */
@@ -84,7 +86,7 @@ export class Claim {
 
   couldReplace(holder: Claim, at: number): boolean {
     const { createdAt } = this.source;
-    return createdAt >= holder.source.createdAt && at - createdAt < DAY;
+    return createdAt >= holder.first.createdAt && at - createdAt < DAY;
   }
 
   /** `merelyMissing`: its resource or tag is not found, which counts only on a second read. */
@@ -100,6 +102,11 @@ export class Claim {
       this.stoodBy = { ...this.stoodBy, behindHolder: false };
     }
     this.identity = this.currentIdentity;
+    // Renamed and also switched over, it has nothing left by which to be recognised.
+    const { thing, createdAt } = this.source;
+    if (thing.reference !== this.first.reference && createdAt !== this.first.createdAt) {
+      this.ended = true;
+    }
 
     if (this.now?.certain && this.now.value !== undefined) {
       this.readySince ??= at;
@@ -146,12 +153,15 @@ interface Found extends Standing {
 export class Claims {
   readonly byLink = new Map<Link, Claim[]>();
   private readonly forms = new Map<Slot, Forms>();
+  /** Labelled since the last rest. A label's removal counts only on a second read. */
+  private readonly labelled = new Set<Resource>();
   private readonly declaredAt = new Map<Declaration, number>();
   private readonly lastClaimed = new Map<Link, Map<Slot, number>>();
 
   constructor(private readonly truth: Truth) {}
 
   notice(): void {
+    for (const resource of this.truth.resources) if (resource.labelled) this.labelled.add(resource);
     const found = new Map(this.truth.slots.map((slot) => [slot, this.follow(slot)]));
     for (const [slot, standings] of found) {
       for (const { link, source, form } of standings) {
@@ -172,7 +182,8 @@ export class Claims {
         const own = found.get(slot)!.filter((one) => one.link === link && one.source === source);
         const { stage } = source.thing.look();
         const untagged = slot.carrier && !slot.declaration && stage === 'running';
-        for (const form of this.forms.get(slot)!.possible) claim.cautions.add(form);
+        claim.inForce = [...this.forms.get(slot)!.possible];
+        for (const form of claim.inForce) claim.cautions.add(form);
         claim.update(
           own,
           link.canExist() && (stage === 'absent' || !!untagged) && this.isPlainEnd(claim),
@@ -183,11 +194,12 @@ export class Claims {
 
   /** At rest, latebind has read every declaration, and dropped the forms that it no longer needs. */
   catchUp(): void {
+    this.labelled.clear();
     for (const [slot, forms] of this.forms) {
       const { declaration } = slot;
       if (!declaration || !isCarried(slot)) this.forms.delete(slot);
       else if (this.readiness(slot, declaration) === 'all') {
-        const keptOn = identityOf(slot);
+        const keptOn = this.basisOf(slot, declaration);
         this.forms.set(slot, { possible: new Set([declaration]), kept: declaration, keptOn });
       } else if (forms.kept) {
         forms.possible = new Set([forms.kept, ...(declaration.mistyped ? [] : [declaration])]);
@@ -223,7 +235,7 @@ export class Claims {
         (withdraws(current) &&
           current.aim.words === forms.kept?.aim.words &&
           this.readiness(slot, current) === 'none'));
-    if (forms.keptOn !== identityOf(slot) || (current !== forms.kept && !unusable)) {
+    if (forms.keptOn !== this.basisOf(slot, forms.kept) || (current !== forms.kept && !unusable)) {
       forms.kept = undefined;
     }
     return [...forms.possible].flatMap((form) =>
@@ -235,7 +247,8 @@ export class Claims {
     const sources = this.truth.resources.filter((resource) => {
       if (form.source === 'self') return resource === slot.carrier;
       if (form.source !== 'where') return resource.thing.reference === form.source;
-      return resource.labelled && resource.thing.kind !== form.aim.carrier;
+      const labelled = resource.labelled || this.labelled.has(resource);
+      return labelled && resource.thing.kind !== form.aim.carrier;
     });
     return sources.flatMap((source) => {
       const look = source.thing.look();
@@ -245,15 +258,28 @@ export class Claims {
         .filter((link) => link.canExist())
         .map((link) => {
           const value = look.stage === 'creating' ? undefined : link.valueFor(look);
-          return { link, source, form, value, certain };
+          return {
+            link,
+            source,
+            form,
+            value,
+            certain: certain && (form.source !== 'where' || source.labelled),
+          };
         });
     });
+  }
+
+  /** A form that is kept stays with its carrier and its source. A selector looks for no other. */
+  private basisOf(slot: Slot, form: Declaration | undefined): string {
+    const matches = form?.source === 'where' ? this.expand(slot, form, true) : [];
+    const resources = [slot.carrier, ...matches.map(({ source }) => source)];
+    return resources.map((one) => `${one?.thing.reference} ${one?.createdAt}`).join();
   }
 
   /** How many of a form's links could be written now. */
   private readiness(slot: Slot, form: Declaration): 'none' | 'some' | 'all' {
     if (form.mistyped) return 'none';
-    const found = this.expand(slot, form, true);
+    const found = this.expand(slot, form, true).filter(({ certain }) => certain);
     const ready = found.filter(({ value }) => value !== undefined);
     if (ready.length === 0) return 'none';
     const ambiguous = !form.aim.plural && new Set(found.map(({ source }) => source)).size > 1;
@@ -269,8 +295,4 @@ export function isListed({ listed }: Link, narrowed: boolean): boolean {
 function isCarried({ carrier }: Slot): boolean {
   const stage = carrier?.thing.look().stage;
   return stage !== 'absent' && stage !== 'deleting';
-}
-
-function identityOf({ carrier }: Slot): string {
-  return `${carrier?.thing.reference} ${carrier?.createdAt}`;
 }

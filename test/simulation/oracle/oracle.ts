@@ -91,7 +91,7 @@ export class Oracle {
   }
 
   /** Call it when latebind has been told of everything, and has nothing left to do. */
-  async rest(): Promise<void> {
+  async rest(sweptAt: number): Promise<void> {
     const { sandbox, truth } = this.stage;
     const { narrowed, observing, braked } = truth.switches;
     const rows = await sandbox.status();
@@ -103,6 +103,7 @@ export class Oracle {
         this.stage,
         memory,
         rows.filter(({ id }) => id === link.id()),
+        sweptAt,
       );
     }
     this.claims.notice();

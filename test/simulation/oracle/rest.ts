@@ -9,14 +9,20 @@ import { mayMistakeForOwn, REPAIRS_PER_HOUR, staleness } from './safety.js';
 const HOUR = 3_600_000;
 
 /** Judges one link when latebind has had every chance to put it right, and starts a new stretch. */
-export function judgeAtRest(stage: Stage, memory: Memory, rows: readonly StatusRow[]): void {
+export function judgeAtRest(
+  stage: Stage,
+  memory: Memory,
+  rows: readonly StatusRow[],
+  sweptAt: number,
+): void {
   const { link, content } = memory;
   settleOwnership(stage, memory, rows);
+  // It takes a sweep to resume repairs.
   const mayBeContested =
-    memory.edits.filter((at) => at > Date.now() - 2 * HOUR).length > REPAIRS_PER_HOUR;
+    memory.edits.filter((at) => at > sweptAt - 2 * HOUR).length > REPAIRS_PER_HOUR;
   const contested = mayBeContested && rows.some(({ state }) => state === 'Contested');
   const foreign = content !== undefined && memory.owned === 'no';
-  if (!foreign && !(contested && memory.drifted)) {
+  if (!foreign && !(contested && (memory.drifted || !content))) {
     const [check, ...right] = outcomes(stage, memory);
     const fault = `${link.id()} is ${content?.value ?? 'absent'}, not ${right.map((value) => value ?? 'absent').join(' or ')}`;
     if (check) stage.report.check(check, right.includes(content?.value), fault);
@@ -155,7 +161,7 @@ function startStretch(memory: Memory): void {
     const claim = new Claim(old.slot, old.source);
     if (!old.now) {
       old.forms.forEach((form) => claim.forms.add(form));
-      const moved = claims.some(({ slot, now }) => slot === old.slot && now?.value);
+      const moved = claims.some(({ slot, now }) => slot === old.slot && now?.certain && now.value);
       return old.isDormant && !moved ? [claim] : [];
     }
     // Of a selector's several matches, only the one that it was bound to counts.

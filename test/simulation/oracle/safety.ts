@@ -103,7 +103,7 @@ function checkOldValue(stage: Stage, { memory, after }: Write, value: string): v
   // Of several claims with one value, latebind may know only some.
   const holders = givers.filter(
     (claim) =>
-      (claim.held || givers.length === 1 || link.pooled) &&
+      (claim.held || (givers.length === 1 && !memory.drifted) || link.pooled) &&
       claim.isSteady(staleness(stage, memory)),
   );
   const heirs = memory.claimsOf(after?.value);
