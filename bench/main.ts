@@ -10,7 +10,7 @@ import { loading } from './scenarios/loading.js';
 import { month } from './scenarios/month.js';
 import { opentofu } from './scenarios/opentofu.js';
 import { readiness } from './scenarios/readiness.js';
-import { firstSweep, scale } from './scenarios/scale.js';
+import { firstSweep, largeSweep, scale } from './scenarios/scale.js';
 import { single } from './scenarios/single.js';
 import { sweep } from './scenarios/sweep.js';
 
@@ -23,6 +23,7 @@ const SCENARIOS: Record<string, (run: Run) => Promise<Row[]>> = {
   backlog,
   scale,
   'first-sweep': firstSweep,
+  'large-sweep': largeSweep,
   fleet,
   contended,
   loading,

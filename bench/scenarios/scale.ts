@@ -62,6 +62,21 @@ export async function firstSweep(run: Run): Promise<Row[]> {
   ];
 }
 
+/** What such an account does every 15 minutes. */
+export async function largeSweep(run: Run): Promise<Row[]> {
+  const cost = await costOf(run, async (testbed) => {
+    await testbed.queueDatabases(BACKLOG);
+    await testbed.converge();
+    testbed.deploy({ announced: false }).reset();
+    testbed.stack.orderSweep();
+  });
+  const measured = `${cost.route53Calls} Route 53 calls`;
+  return [
+    { work: 'A sweep over 10,000, converged', target: '', measured },
+    ...limits('The same', cost),
+  ];
+}
+
 function limits(work: string, { processes, longest }: Cost): Row[] {
   const peaks = FUNCTIONS.map((name) =>
     Math.max(0, ...processes.filter((one) => one.function === name).map(({ peakMiB }) => peakMiB)),

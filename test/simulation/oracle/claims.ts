@@ -269,11 +269,13 @@ export class Claims {
     });
   }
 
-  /** A form that is kept stays with its carrier and its source. A selector looks for no other. */
+  /** A form that is kept stays with its carrier, its zones and its selector's match. */
   private basisOf(slot: Slot, form: Declaration | undefined): string {
-    const matches = form?.source === 'where' ? this.expand(slot, form, true) : [];
-    const resources = [slot.carrier, ...matches.map(({ source }) => source)];
-    return resources.map((one) => `${one?.thing.reference} ${one?.createdAt}`).join();
+    const identity = (one?: Resource): string => `${one?.thing.reference} ${one?.createdAt}`;
+    const bindings = (form ? this.expand(slot, form, true) : []).map(
+      ({ link, source }) => `${link.id()} ${identity(source)}`,
+    );
+    return [identity(slot.carrier), ...bindings].join();
   }
 
   /** How many of a form's links could be written now. */

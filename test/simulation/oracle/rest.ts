@@ -166,7 +166,9 @@ function startStretch(memory: Memory): void {
     }
     // Of a selector's several matches, only the one that it was bound to counts.
     const ambiguous = claims.some((one) => one !== old && one.slot === old.slot && one.now);
-    claim.held = holds(old) && memory.owned === 'yes' && (old.held || !ambiguous);
+    // And one that was passed over stays so, although another claim now has its value.
+    const passedOver = holders.length > 1 && (old.standsBy || claims.some((one) => !holds(one)));
+    claim.held = holders.includes(old) && (old.held || !(ambiguous || passedOver));
     if (!claim.held && (claims.length > 1 || old.standsBy)) {
       // One at a lower priority is a deliberate second, and no copy.
       const priority = priorityOf(old.now.form);
