@@ -25,12 +25,13 @@ function run(command, ...args) {
   return spawnSync(command, args, { cwd: copy, encoding: 'utf8', maxBuffer: Infinity });
 }
 
-/** The check that failed first. A history that merely throws has caught nothing. */
+/** `check` is the one that failed first. A history that merely throws has caught nothing. */
 function simulate() {
   const args = ['--count', `${HISTORIES}`, '--bail', '--no-shrink'];
-  const { stdout, stderr } = run(process.execPath, 'scripts/simulate.js', ...args);
+  const { stdout, stderr, status } = run(process.execPath, 'scripts/simulate.js', ...args);
   if (!/^\d+ histories in/m.test(stdout)) throw new Error(`The simulation did not run: ${stderr}`);
-  return /^Seed \d+: (?!error|no-bug)([a-z-]+):/m.exec(stdout)?.[1];
+  const check = /^Seed \d+: (?!error|no-bug)([a-z-]+):/m.exec(stdout)?.[1];
+  return { failed: status !== 0, check };
 }
 
 function failsTests(names) {
@@ -44,7 +45,7 @@ function failsTests(names) {
 function tryMutant({ file, from, to, test }) {
   const original = fs.readFileSync(path.join(root, file), 'utf8');
   fs.writeFileSync(path.join(copy, file), original.replace(from, to));
-  const result = { check: simulate(), testFails: failsTests([test]) };
+  const result = { check: simulate().check, testFails: failsTests([test]) };
   fs.writeFileSync(path.join(copy, file), original);
   return result;
 }
@@ -54,7 +55,7 @@ try {
     fs.cpSync(path.join(root, name), path.join(copy, name), { recursive: true });
   }
   fs.symlinkSync(path.join(root, 'node_modules'), path.join(copy, 'node_modules'));
-  if (simulate() || failsTests(chosen.map(({ test }) => test))) {
+  if (simulate().failed || failsTests(chosen.map(({ test }) => test))) {
     throw new Error('The checks fail before anything is broken.');
   }
 
