@@ -26,14 +26,14 @@ export async function sweep(run: Run): Promise<Row[]> {
   ];
 }
 
-export interface SweepCost {
+interface SweepCost {
   readonly route53: number;
   readonly others: number;
   readonly cloudWrites: number;
   readonly ledgerWrites: number;
 }
 
-export function convergedSweep(run: Run, links: number): Promise<SweepCost> {
+function convergedSweep(run: Run, links: number): Promise<SweepCost> {
   return run.onTestbed(async (testbed) => {
     await testbed.queueDatabases(links);
     await testbed.converge();

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 
 export const CLOUD_CONCURRENCY = 10;
-export const LEDGER_CONCURRENCY = 32;
+const LEDGER_CONCURRENCY = 32;
 
 /** Tries every item before it throws, so that one bad item blocks no other and none is left running. */
 export async function concurrently<Input, Output>(

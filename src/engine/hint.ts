@@ -20,6 +20,8 @@ export type Hint =
   /** Something that these declarers watch has changed. */
   | { readonly type: 'evaluate'; readonly declarers: readonly string[] };
 
+export type HintOf<Type extends Hint['type']> = Extract<Hint, { type: Type }>;
+
 /** The body of a message that latebind sends itself. Any other body is an EventBridge event. */
 export function hintBody(hint: Hint): string {
   return JSON.stringify({ latebind: hint });

@@ -12,7 +12,7 @@ export interface Words {
 }
 
 /** A tag holds 256 characters; this bounds `links` entries. */
-export const MAX_DECLARATION_LENGTH = 8192;
+const MAX_DECLARATION_LENGTH = 8192;
 
 type Pair = readonly [name: string, value: string];
 

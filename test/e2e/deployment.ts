@@ -52,7 +52,7 @@ export async function deploy(moto: Moto, config: ConfigInput): Promise<Deploymen
 }
 
 /** Takes over the mappings of a stack that was deployed from this cloud assembly. */
-export async function startPumps(moto: Moto, assembly: string): Promise<Pump[]> {
+async function startPumps(moto: Moto, assembly: string): Promise<Pump[]> {
   await mendRules(moto);
   const asset = (await readdir(assembly)).find((name) => name.startsWith('asset.'))!;
   const lambda = moto.client(Lambda);

@@ -44,7 +44,7 @@ const usual = {
 } as const;
 
 const STRANGE_RECORDS = ['192.0.2.1', 'strange.example.net'];
-export const PRESENT = 'present';
+const PRESENT = 'present';
 
 export function recordLink({ aws: { route53 } }: Sandbox, zone: () => string, name: string): Link {
   return {

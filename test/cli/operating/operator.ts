@@ -30,7 +30,7 @@ const OWN_SERVICES = ['cloudformation', 'cloudtrail', 'dynamodb', 'events', 'sqs
 export const awsCloudOf = (sandbox: Sandbox) => sandbox['cloud'];
 
 /** CloudFormation's stacks, by name. A test may remove one, or its outputs. */
-export function stacksFake(cloud: AwsCloud) {
+function stacksFake(cloud: AwsCloud) {
   const outputs = {
     [OUTPUTS.table]: TABLE,
     [OUTPUTS.hints]: 'hints',

@@ -1,5 +1,5 @@
 import type { Content, Link } from '../links.js';
-import type { Claim } from './claims.js';
+import type { Claim } from './claim.js';
 
 /** What the oracle remembers of one link: who wrote what there, and when. */
 export class Memory {

@@ -2,7 +2,7 @@ import type { StatusRow } from '../../../src/model/status.js';
 import type { Stage } from '../actor.js';
 import type { Check } from '../report.js';
 import { wordsOf } from '../truth.js';
-import { Claim, priorityOf, withdraws, writes } from './claims.js';
+import { Claim, priorityOf, withdraws, writes } from './claim.js';
 import { mayOutrank, replacementOf, type Memory } from './memory.js';
 import { mayMistakeForOwn, REPAIRS_PER_HOUR, staleness } from './safety.js';
 

@@ -1,7 +1,8 @@
 import type { Stage } from '../actor.js';
 import { STALEST_READ_MS } from '../faults.js';
 import type { Content } from '../links.js';
-import { isListed, withdraws, type Claim } from './claims.js';
+import { withdraws, type Claim } from './claim.js';
+import { isListed } from './claims.js';
 import { mayOutrank, replacementOf, type Memory } from './memory.js';
 
 const HOUR = 3_600_000;

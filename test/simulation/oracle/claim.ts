@@ -1,0 +1,141 @@
+import { wordsOf, type Declaration, type Resource, type Slot } from '../truth.js';
+
+// The oracle does not know how much latebind has seen of what happened since the last rest. So it
+// sums up that whole stretch: all that a claim has been, and whether it could have seemed to end.
+
+const DAY = 86_400_000;
+const SECOND_READ_MS = 120_000;
+const POOLED_SECOND_READ_MS = 10_000;
+const POOLED_KINDS = ['ec2-instance', 'gcp-instance', 'gcp-address'];
+
+export interface Standing {
+  readonly form: Declaration;
+  /** Absent while the source is not ready. */
+  readonly value: string | undefined;
+  /** False for an earlier form, which latebind may or may not keep in force. */
+  readonly certain: boolean;
+}
+
+/** One slot's wish for one link from one source. A selector has one for each match. */
+export class Claim {
+  now: Standing | undefined;
+  readonly forms = new Set<Declaration>();
+  readonly values = new Set<string>();
+  /** The values that it has had in a form that writes. */
+  readonly writable = new Set<string>();
+  /** Its forms, and its slot's later ones, whose `mode=` and `retain=` cover it too. */
+  readonly cautions = new Set<Declaration>();
+  /** The forms of its slot that latebind may have in force. */
+  inForce: readonly Declaration[] = [];
+  readySince: number | undefined;
+  lapsedAt: number | undefined;
+  /** At the last rest the link had its value; or it stood by, in these words. */
+  held = false;
+  stoodBy: { readonly words: string; readonly behindHolder: boolean } | undefined;
+
+  private ended = false;
+  private missing: { from: number; until: number | undefined } | undefined;
+  private identity: string;
+  private readonly first: { readonly reference: string; readonly createdAt: number };
+
+  constructor(
+    readonly slot: Slot,
+    readonly source: Resource,
+  ) {
+    this.identity = this.currentIdentity;
+    this.first = { reference: source.thing.reference, createdAt: source.createdAt };
+  }
+
+  /** Since it was first ready, nothing has entitled latebind to think that it is over. */
+  isSteady(staleMs: number): boolean {
+    const { from = 0, until = Date.now() } = this.missing ?? { until: 0 };
+    const pooled = POOLED_KINDS.includes(this.source.thing.kind);
+    const secondRead = pooled ? POOLED_SECOND_READ_MS : SECOND_READ_MS;
+    const brief = !this.missing || until - from + staleMs < secondRead;
+    return this.readySince !== undefined && !this.ended && brief;
+  }
+
+  /** A tag that gives its own resource's value: the sort that gets copied. */
+  get isOwnTag(): boolean {
+    return [...this.forms].every(({ source }) => source === 'self');
+  }
+
+  get priorities(): number[] {
+    return [...this.forms].map(priorityOf);
+  }
+
+  get account(): string | undefined {
+    return this.slot.carrier?.thing.account;
+  }
+
+  /** Its source has gone, but its reference or selector may stand, and go on holding the link. */
+  get isDormant(): boolean {
+    const named = [...this.forms].flatMap(({ aim }) => aim.words.split(' '));
+    const stands = ({ source, aim }: Declaration): boolean =>
+      source !== 'self' && aim.words.split(' ').some((word) => named.includes(word));
+    return !this.now && isCarried(this.slot) && this.inForce.some(stands);
+  }
+
+  /** Whether it is still the claim that stood by at the last rest. */
+  get standsBy(): boolean {
+    return (
+      this.stoodBy !== undefined && !!this.now && wordsOf(this.now.form) === this.stoodBy.words
+    );
+  }
+
+  couldReplace(holder: Claim, at: number): boolean {
+    const { createdAt } = this.source;
+    return createdAt >= holder.first.createdAt && at - createdAt < DAY;
+  }
+
+  /** `merelyMissing`: its resource or tag is not found, which counts only on a second read. */
+  update(standings: readonly Standing[], merelyMissing: boolean): void {
+    const at = Date.now();
+    this.now = standings.find(({ certain }) => certain) ?? standings.at(-1);
+    for (const { form, value } of standings) {
+      this.forms.add(form);
+      if (value !== undefined) this.values.add(value);
+      if (value !== undefined && writes(form)) this.writable.add(value);
+    }
+    if (this.identity !== this.currentIdentity && this.stoodBy) {
+      this.stoodBy = { ...this.stoodBy, behindHolder: false };
+    }
+    this.identity = this.currentIdentity;
+    // Renamed and also switched over, it has nothing left by which to be recognised.
+    const { thing, createdAt } = this.source;
+    if (thing.reference !== this.first.reference && createdAt !== this.first.createdAt) {
+      this.ended = true;
+    }
+
+    if (this.now?.certain && this.now.value !== undefined) {
+      this.readySince ??= at;
+      if (this.missing) this.missing.until ??= at;
+    } else if (this.values.size > 0) {
+      this.lapsedAt ??= at;
+      if (merelyMissing) this.missing = { from: this.missing?.from ?? at, until: undefined };
+      else this.ended = true;
+    }
+  }
+
+  private get currentIdentity(): string {
+    return `${this.source.thing.reference} ${this.source.createdAt}`;
+  }
+}
+
+export function priorityOf({ option }: Declaration): number {
+  return Number(/priority=(\d)/.exec(option ?? '')?.[1] ?? 0);
+}
+
+export function writes({ option }: Declaration): boolean {
+  return option !== 'mode=pause' && option !== 'mode=observe';
+}
+
+/** Whether its link goes when it ends. */
+export function withdraws(form: Declaration): boolean {
+  return writes(form) && form.option !== 'retain=true';
+}
+
+export function isCarried({ carrier }: Slot): boolean {
+  const stage = carrier?.thing.look().stage;
+  return stage !== 'absent' && stage !== 'deleting';
+}
