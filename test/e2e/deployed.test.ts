@@ -85,11 +85,9 @@ async function audit(service: string, eventName: string, request: object, respon
     responseElements: response ?? null,
   };
   const DetailType = 'AWS API Call via CloudTrail';
-  await moto
-    .client(EventBridge)
-    .putEvents({
-      Entries: [{ Source: `aws.${service}`, DetailType, Detail: JSON.stringify(detail) }],
-    });
+  await moto.client(EventBridge).putEvents({
+    Entries: [{ Source: `aws.${service}`, DetailType, Detail: JSON.stringify(detail) }],
+  });
 }
 
 async function recordsNamed(name: string) {

@@ -168,7 +168,8 @@ function startStretch(memory: Memory): void {
     const ambiguous = claims.some((one) => one !== old && one.slot === old.slot && one.now);
     // And one that was passed over stays so, although another claim now has its value.
     const passedOver = holders.length > 1 && (old.standsBy || claims.some((one) => !holds(one)));
-    claim.held = holders.includes(old) && (old.held || !(ambiguous || passedOver));
+    claim.held =
+      holders.includes(old) && (old.held || !(ambiguous || passedOver || memory.drifted));
     if (!claim.held && (claims.length > 1 || old.standsBy)) {
       // One at a lower priority is a deliberate second, and no copy.
       const priority = priorityOf(old.now.form);
