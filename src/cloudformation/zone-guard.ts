@@ -1,8 +1,9 @@
 import { goalOf } from '../engine/apply/goal.js';
 import { isLost } from '../engine/apply/election.js';
 import { linkTypeNamed } from '../engine/catalog.js';
+import { chunks } from '../engine/concurrently.js';
 import type { Engine } from '../engine/context.js';
-import { discover } from '../engine/discover/discover.js';
+import { discover, MOST_AT_ONCE } from '../engine/discover/discover.js';
 import type { Claim } from '../engine/ledger/records.js';
 import type { LinkState } from '../engine/ledger/scope.js';
 import { dnsScope } from '../links/dns/records.js';
@@ -34,7 +35,8 @@ export const zoneGuard: CustomResource = {
     if (!scope) return;
     const refs = await resourcesBehind(engine, scope);
     const hints = refs.map((ref) => ({ type: 'resource', ref }) as const);
-    await discover(engine, hints, clock.now() + READING_MS);
+    const deadline = clock.now() + READING_MS;
+    for (const some of chunks(hints, MOST_AT_ONCE)) await discover(engine, some, deadline);
     for (const [key, { value }] of await ledger.resources.getMany(refs.map(resourceKey))) {
       if (value.failure) throw new Error(`${key} cannot be read: ${value.failure.message}`);
     }

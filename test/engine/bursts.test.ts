@@ -1,6 +1,10 @@
-import { expect, test } from '@jest/globals';
+import { describe, expect, test } from '@jest/globals';
+import { chunks } from '../../src/engine/concurrently.js';
+import { hintMessage } from '../../src/engine/messages.js';
+import { SANDBOX_HOME } from '../../src/sandbox/sandbox.js';
 import type { Call } from '../../src/sandbox/wire.js';
-import { DENIED, Scene } from '../support/scene.js';
+import { WORKERS } from '../../src/topology.js';
+import { DENIED, Scene, ZONE } from '../support/scene.js';
 
 const isRead = ({ operation }: Call) => operation === 'DescribeDBInstances';
 const isBurstRead = (call: Call) => isRead(call) && JSON.stringify(call.input).includes('Filters');
@@ -46,4 +50,54 @@ test('the first sweep after events finds nothing to note for any link', async ()
   await scene.sweep();
   expect(filed).toHaveLength(1);
   expect(scene.stack.table.items().filter(({ pk }) => pk === 'declarer')).toEqual(filed);
+});
+
+describe('no invocation of discover passes half its time-out', () => {
+  const longest = ({ stack }: Scene) =>
+    Math.max(
+      ...stack.invocations
+        .filter((one) => one.function === 'discover')
+        .map(({ startedAt, endedAt }) => endedAt! - startedAt),
+    );
+  const HALF_MS = WORKERS.discover.timeoutSeconds * 500;
+
+  test('when a zone wakes 1,200 links, or another tool names 20,000 records', async () => {
+    const scene = Scene.undeployed();
+    scene.wire.recording = false;
+    scene.deploy();
+    createMany(scene, 1200);
+    await scene.runUntilIdle();
+    scene.aws.route53.createZone('example.com', { id: ZONE });
+    await scene.runUntilIdle();
+    expect(scene.records()).toHaveLength(1200);
+    expect(longest(scene)).toBeLessThan(HALF_MS);
+
+    scene.aws.route53.deleteRecord(ZONE, 'db0.example.com', { silent: true });
+    const scope = `route53:111111111111:${ZONE}`;
+    const ids = Array.from({ length: 20_000 }, (_, n) => `dns:${ZONE}:db${n}.example.com`);
+    await scene.stack.queues.hints.send(
+      chunks(ids, 1000).map((some) => hintMessage({ type: 'touched', scope, ids: some })),
+    );
+    await scene.runUntilIdle();
+    expect(scene.records()).toHaveLength(1200);
+    expect(longest(scene)).toBeLessThan(HALF_MS);
+  });
+
+  test('when one event names 1,000 instances', async () => {
+    const scene = await Scene.start();
+    scene.wire.recording = false;
+    const items = Array.from({ length: 1000 }, () => ({
+      instanceId: scene.instance('@id@.example.com', { silent: true }).ref.id,
+    }));
+    const event = {
+      source: 'aws.ec2',
+      'detail-type': 'AWS API Call via CloudTrail',
+      ...SANDBOX_HOME,
+      detail: { eventName: 'StartInstances', requestParameters: { instancesSet: { items } } },
+    };
+    await scene.stack.queues.hints.send([{ body: JSON.stringify(event) }]);
+    await scene.runUntilIdle();
+    expect(scene.records()).toHaveLength(1000);
+    expect(longest(scene)).toBeLessThan(HALF_MS);
+  });
 });

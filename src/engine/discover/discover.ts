@@ -7,9 +7,12 @@ import { hintMessage, orderSweep, ring } from '../messages.js';
 import { distinctLooks, dueLooks, kindOf, readBursts, take, type Look } from './looks.js';
 import { Pass } from './pass.js';
 
+/** The ledger takes this many resources, declarers or marks in well under half the time-out. */
+export const MOST_AT_ONCE = 250;
+
 /**
  * Acts on a batch of hints, and returns once their scopes are rung. It writes nothing to the
- * cloud. Reads that have not begun by `deadline` go back on the queue.
+ * cloud. What is too much, or has not begun by `deadline`, goes back on the queue.
  */
 export async function discover(
   engine: Engine,
@@ -38,9 +41,10 @@ async function runPass(
   deadline: number,
 ): Promise<void> {
   const pass = new Pass(engine);
-  const postponed: Hint[] = [];
+  const distinct = await distinctLooks(engine, looks);
+  const postponed = distinct.splice(MOST_AT_ONCE);
   try {
-    const due = await dueLooks(engine, pass.observer, await distinctLooks(engine, looks));
+    const due = await dueLooks(engine, pass.observer, distinct);
     await concurrently(
       await readBursts(engine, pass.observer, due, deadline),
       async (look) => {
@@ -50,7 +54,7 @@ async function runPass(
       CLOUD_CONCURRENCY,
     );
   } finally {
-    await pass.settle(woken);
+    await pass.settle(woken, MOST_AT_ONCE);
   }
   await engine.queues.hints.send(postponed.map((hint) => hintMessage(hint)));
 }
@@ -58,9 +62,12 @@ async function runPass(
 /** Most writes to a zone are to names that nobody claims, and those ring nothing. */
 async function markTouched(engine: Engine, hints: readonly HintOf<'touched'>[]): Promise<void> {
   const rung: string[] = [];
+  const idsIn = (name: string): string[] =>
+    hints.flatMap(({ scope, ids = [] }) => (scope === name ? ids : []));
   await concurrently(hints, async ({ scope: name, ids, actor }) => {
     const scope = engine.ledger.scope(name);
-    const links = ids ? (await scope.records(ids)).map(({ id }) => id) : [WHOLE_SCOPE];
+    const few = ids && idsIn(name).length <= MOST_AT_ONCE;
+    const links = few ? (await scope.records(ids)).map(({ id }) => id) : [WHOLE_SCOPE];
     await concurrently(links, (link) => scope.mark({ link, actor }));
     if (links.length > 0) rung.push(name);
   });

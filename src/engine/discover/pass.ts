@@ -10,15 +10,24 @@ export class Pass {
 
   constructor(private readonly engine: Engine) {
     this.evaluator = new Evaluator(engine, engine.clock.now());
-    this.observer = new Observer(engine, (observer) => this.settle([], observer));
+    this.observer = new Observer(engine, (observer) => this.deliver(observer, [], Infinity));
   }
 
-  /** Evaluates the resources that changed and the `woken`. Their watchers get a message. */
-  async settle(woken: readonly string[] = [], observer = this.observer): Promise<void> {
-    await observer.deliver(async (own, watchers) => {
-      const keys = new Set([...own, ...woken]);
-      await this.engine.queues.hints.send(wakeMessages(watchers.filter((key) => !keys.has(key))));
-      await this.evaluator.run([...keys].map((key) => ({ key, woken: true })));
+  /**
+   * Evaluates the resources that changed and the `woken`, up to `limit`. The rest, and their
+   * watchers, get a message.
+   */
+  settle(woken: readonly string[] = [], limit = Infinity): Promise<void> {
+    return this.deliver(this.observer, woken, limit);
+  }
+
+  private deliver(observer: Observer, woken: readonly string[], limit: number): Promise<void> {
+    return observer.deliver(async (own, watchers) => {
+      const keys = [...new Set([...own, ...woken])];
+      const now = new Set(keys.slice(0, limit));
+      const later = [...new Set([...keys, ...watchers])].filter((key) => !now.has(key));
+      await this.engine.queues.hints.send(wakeMessages(later));
+      await this.evaluator.run([...now].map((key) => ({ key, woken: true })));
     });
   }
 }
