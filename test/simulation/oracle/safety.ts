@@ -97,7 +97,11 @@ function checkOldValue(stage: Stage, { memory, after }: Write, value: string): v
   const givers = memory.claimsOf(value);
   if (givers.length === 0 || memory.remade) return;
   if (!after) {
-    const goes = givers.some(({ forms }) => [...forms].some(withdraws));
+    // Another claim on the same source may have shared the link while nothing could be written.
+    const goes = memory.claims.some(
+      ({ source, forms }) =>
+        givers.some((one) => one.source === source) && [...forms].some(withdraws),
+    );
     report.check('left-in-place', goes, `${link.id()} was retained, paused or observed`);
   }
 
