@@ -51,7 +51,7 @@ export const MUTATIONS = [
     file: `${DISCOVER}/observer.ts`,
     from: "return { status: 'failed', message: errorText(error) };",
     to: "return { status: 'missing' };",
-    test: 'a source that cannot be read fails visibly',
+    test: 'a read that is denied is not',
   },
   {
     invariant: 5,

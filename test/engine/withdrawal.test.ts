@@ -80,6 +80,18 @@ describe('invariant 4: nothing is deleted on doubt', () => {
     expect(scene.batches()).toHaveLength(1);
   });
 
+  test('a read that is denied is not "not found", although the listing works', async () => {
+    const scene = await Scene.start();
+    const database = await scene.boundDatabase();
+    scene.wire.inject(({ input }) =>
+      (input as { DBInstanceIdentifier?: string }).DBInstanceIdentifier ? DENIED : undefined,
+    );
+    scene.aws.resources.tag(database, { team: 'shop' });
+    await scene.runFor(10 * MINUTE);
+    expect(await scene.states()).toEqual(['Failed/ReadFailed']);
+    expect(scene.lookup(NAME)).toEqual([database.endpoint]);
+  });
+
   test('tags that cannot be read stay in force', async () => {
     const scene = await Scene.start();
     const cache = scene.aws.elasticache.clusters.create({ tags: { 'latebind:dns': NAME } });
