@@ -12,9 +12,9 @@ import { CLOUD_CONCURRENCY, concurrently } from './concurrently.js';
 import type { Engine } from './context.js';
 import type { Task } from './discover/evaluator.js';
 import { Pass } from './discover/pass.js';
-import type { DeclarerRecord } from './ledger/records.js';
+import type { Ledger } from './ledger/ledger.js';
 import { WHOLE_SCOPE } from './ledger/scope.js';
-import { readSnapshot } from './ledger/snapshot.js';
+import { scanHoldings } from './ledger/snapshot.js';
 import { orderSweep, ring, wakeMessages, type SweepOrder } from './messages.js';
 import { topics } from './search.js';
 import { listingStep, SweepProgress } from './sweep-progress.js';
@@ -64,12 +64,12 @@ export async function sweep(
 
   await progress.attempt('Reading sources elsewhere', () => observeElsewhere(engine, pass));
   await progress.attempt('Filing claims', () => evaluateAll(engine, pass));
-  const { declarers, rows } = await readSnapshot(ledger);
-  await compareScopes(engine, declarers);
+  const { scopes, needingPerson } = await takeStock(ledger);
+  await compareScopes(engine, scopes);
   await googleDone;
   await progress.attempt('Tidying the ledger', () => forgetUnwatched(engine, pass));
   const flawless = await progress.finish();
-  metrics.record('LinksNeedingPerson', rows.filter(({ state }) => needsPerson(state)).length);
+  metrics.record('LinksNeedingPerson', needingPerson);
   metrics.record('SweepsCompleted', Number(flawless));
 }
 
@@ -152,8 +152,18 @@ async function evaluateAll({ ledger, settings }: Engine, pass: Pass): Promise<vo
   });
 }
 
-async function compareScopes(engine: Engine, declarers: readonly DeclarerRecord[]): Promise<void> {
-  const scopes = new Set(declarers.flatMap(({ claims }) => claims.map(({ scope }) => scope)));
+/** Keeps no record, since a large ledger would fill the function's memory. */
+async function takeStock(ledger: Ledger): Promise<{ scopes: Set<string>; needingPerson: number }> {
+  const scopes = new Set<string>();
+  let needingPerson = 0;
+  for await (const { claims, rows } of scanHoldings(ledger)) {
+    for (const { scope } of claims) scopes.add(scope);
+    needingPerson += rows.filter(({ row }) => needsPerson(row.state)).length;
+  }
+  return { scopes, needingPerson };
+}
+
+async function compareScopes(engine: Engine, scopes: ReadonlySet<string>): Promise<void> {
   await concurrently(scopes, (scope) => engine.ledger.scope(scope).mark({ link: WHOLE_SCOPE }));
   await ring(engine, scopes);
 }

@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { collect } from '../collect.js';
 import type { Condition, Item, Table } from '../ports.js';
 
 export interface Stored<Value> {
@@ -34,7 +33,10 @@ export class Partition<Value> {
   }
 
   async list(prefix?: string): Promise<Stored<Value>[]> {
-    return (await collect(this.table.query(this.pk, prefix))).map((item) => decode(item));
+    const values: Stored<Value>[] = [];
+    // Page by page, so that a large partition is not held twice.
+    for await (const item of this.table.query(this.pk, prefix)) values.push(decode(item));
+    return values;
   }
 
   put(key: string, value: Value, { version, condition, expiresAt }: PutOptions): Promise<boolean> {

@@ -2,7 +2,7 @@ import type { StatusRow } from '../../model/status.js';
 import type { Item } from '../ports.js';
 import { DECLARERS, type Ledger } from './ledger.js';
 import { decode } from './partition.js';
-import type { DeclarerRecord } from './records.js';
+import type { Claim, DeclarerRecord, LinkRecord } from './records.js';
 import { groupByLink, MARKS_PREFIX, SCOPE_PREFIX, type LinkState } from './scope.js';
 
 /** The ledger as one scan shows it, for reports. */
@@ -34,4 +34,23 @@ export async function readSnapshot(ledger: Ledger): Promise<Snapshot> {
   const sortKey = ({ id, declaredBy }: StatusRow): string => `${id ?? ''} ${declaredBy}`;
   const rows = entries.map(({ row }) => row).sort((a, b) => (sortKey(a) < sortKey(b) ? -1 : 1));
   return { rows, declarers, links, backlog };
+}
+
+interface Holding {
+  readonly claims: readonly Claim[];
+  readonly rows: readonly { readonly row: StatusRow }[];
+}
+
+/** The claims and status rows of a snapshot, one record at a time. */
+export async function* scanHoldings(ledger: Ledger): AsyncIterable<Holding> {
+  await ledger.open('read');
+  for await (const item of ledger.table.scan()) {
+    if (item.expiresAt !== undefined) continue;
+    if (item.pk === DECLARERS) {
+      const { claims, problems } = decode<DeclarerRecord>(item).value;
+      yield { claims, rows: problems };
+    } else if (item.pk.startsWith(SCOPE_PREFIX)) {
+      yield { claims: [], rows: decode<Partial<LinkRecord>>(item).value.rows ?? [] };
+    }
+  }
 }
