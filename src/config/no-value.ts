@@ -35,15 +35,16 @@ export function whyNoValue(
       return { ...first, message: withoutSamples(first.message) };
     }
   }
-  return form.offline?.whyFutile?.(spec, context) ?? unfilledName(meaning, sources);
+  const names = form.offline?.nameTemplates?.(spec) ?? [];
+  return form.offline?.whyFutile?.(spec, context) ?? unfilledName(names, sources);
 }
 
 /** Finds a placeholder for an attribute that the source lacks. A deployment would wait forever. */
 function unfilledName(
-  { spec }: ParsedDeclaration,
+  templates: readonly string[],
   sources: readonly PossibleSource[],
 ): StatusReason | undefined {
-  const text = JSON.stringify((spec as { names?: unknown }).names ?? []).toLowerCase();
+  const text = templates.join().toLowerCase();
   const missing = ATTRIBUTES.find(
     (attribute) =>
       text.includes(`@${attribute}@`) &&

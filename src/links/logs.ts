@@ -71,6 +71,7 @@ type Spec = z.output<typeof schema>;
 
 const offline: OfflineRules<Spec, LogsTarget> = {
   compete: (a, b) => a.carrierKey === b.carrierKey,
+  valueOptions: ({ pattern }) => pattern,
 
   possibleLinks: (_spec, { carrier }) => [
     (source) => {

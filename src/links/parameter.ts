@@ -52,6 +52,9 @@ const form: Form<Spec, ParameterTarget, string> = {
   offline: {
     possibleLinks: () => [({ account, region }) => [{ account, region, name: '' }]],
     compete: (a, b) => a.placeKey === b.placeKey,
+    valueOptions: ({ format }) => format,
+    nameTemplates: ({ names }) => names,
+    valueTemplate: ({ format }) => format,
   },
 
   preview: ({ names }, { settings }) =>

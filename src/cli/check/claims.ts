@@ -108,9 +108,13 @@ function preview(meaning: ParsedDeclaration, given: Claimant): (string | StatusR
 }
 
 /** Warns of a mistyped placeholder, which is valid text and would be written literally. */
-function noteNearPlaceholders(report: Report, { spec }: ParsedDeclaration, origin: Origin): void {
-  const { format = '' } = spec as { format?: string };
-  for (const [typed, word = ''] of withSample(format, ' ').matchAll(/@([\w-]+)@/g)) {
+function noteNearPlaceholders(
+  report: Report,
+  { keyword, spec }: ParsedDeclaration,
+  origin: Origin,
+): void {
+  const template = formFor(catalog, keyword).form.offline?.valueTemplate?.(spec) ?? '';
+  for (const [typed, word = ''] of withSample(template, ' ').matchAll(/@([\w-]+)@/g)) {
     const meant = slipFor(word, ATTRIBUTES);
     if (meant)
       report.note(

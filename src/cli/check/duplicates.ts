@@ -10,7 +10,7 @@ import type { PreviewedClaim, Report } from './report.js';
 interface Contender extends PreviewedClaim, Rival<unknown> {
   /** Equal for claims with the same source and options. They agree, so all of them are `Ready`. */
   readonly value: string;
-  readonly pool: unknown;
+  readonly isPooled: boolean;
 }
 
 /** Reports each claim that competes with an earlier one, unless a pool or priority settles it. */
@@ -18,15 +18,15 @@ export function findDuplicates(report: Report): void {
   const contenders = report.claims.filter(isCertain).map(asContender);
   for (const group of groupBy(contenders, ({ name }) => name).values()) {
     for (const claim of group) {
-      const { offline, schema } = formFor(catalog, claim.meaning.keyword).form;
+      const { offline } = formFor(catalog, claim.meaning.keyword).form;
       const rival = group.find(
         (other) =>
           other === claim || ((offline?.compete?.(claim, other) ?? true) && !coexist(claim, other)),
       );
       if (!rival || rival === claim) continue;
-      const pool = 'pool' in schema.shape ? ' For IP addresses, pool=true shares it.' : '';
+      const sharing = offline?.sharingAdvice ? ` ${offline.sharingAdvice}` : '';
       const remedy = sameAccount(claim, rival)
-        ? `Rename one, or give priority=1 to the one that should win.${pool}`
+        ? `Rename one, or give priority=1 to the one that should win.${sharing}`
         : 'They are in different accounts, so rename one.';
       const message = `${rival.origin.field} (${locationOf(rival.origin)}) claims ${claim.name} too. ${remedy}`;
       report.fault(claim.origin, statusReason('CompetingClaims', message));
@@ -41,16 +41,16 @@ function isCertain({ name, meaning, conditional, origin }: PreviewedClaim): bool
 function asContender(claim: PreviewedClaim): Contender {
   const { meaning, place, origin, carrierKey } = claim;
   const { spec, selection, use } = meaning;
-  const { names, ttl, zone, wildcard, ...options } = spec as Record<string, unknown>;
+  const { offline } = formFor(catalog, meaning.keyword).form;
   // Two files that give no account and region could be deployed to different ones.
   const file = place.account && place.region ? '' : origin.file;
   const placeKey = [file, place.account, place.region].join();
-  const value = JSON.stringify([selection ?? carrierKey, use, options]);
-  return { ...claim, spec, placeKey, value, pool: options.pool };
+  const value = JSON.stringify([selection ?? carrierKey, use, offline?.valueOptions?.(spec)]);
+  return { ...claim, spec, placeKey, value, isPooled: offline?.isPooled?.(spec) ?? false };
 }
 
 function coexist(a: Contender, b: Contender): boolean {
-  const isShared = Boolean(a.pool && b.pool) || a.meaning.priority !== b.meaning.priority;
+  const isShared = (a.isPooled && b.isPooled) || a.meaning.priority !== b.meaning.priority;
   return a.value === b.value || (isShared && sameAccount(a, b));
 }
 

@@ -27,6 +27,16 @@ export interface OfflineRules<Spec = unknown, Target = unknown> {
   placesIn?(spec: Spec): readonly Partial<Place>[];
   /** Whether two claims that `preview` gave the same name compete. By default they do. */
   compete?(a: Rival<Spec>, b: Rival<Spec>): boolean;
+  /** The options that decide the value. Claims of one source agree if these do. Default: none. */
+  valueOptions?(spec: Spec): unknown;
+  /** Whether a claim shares its link with the others that ask to. */
+  isPooled?(spec: Spec): boolean;
+  /** One more way to settle two competing claims, as a sentence. */
+  readonly sharingAdvice?: string;
+  /** The templates that its links' names are filled from. */
+  nameTemplates?(spec: Spec): readonly string[];
+  /** The template that its value is filled from. */
+  valueTemplate?(spec: Spec): string | undefined;
 }
 
 /** The targets that a link may have. Whatever is not known about them suits the source. */

@@ -48,6 +48,11 @@ export const dnsOffline: OfflineRules<DnsSpec, DnsTarget> = {
 
   compete: ({ spec: a }, { spec: b }) =>
     a.zone === b.zone || [a, b].some(({ zone }) => !zone || zone === 'both'),
+
+  valueOptions: ({ type, pool }) => [type, pool],
+  isPooled: ({ pool }) => pool === true,
+  sharingAdvice: 'For IP addresses, pool=true shares it.',
+  nameTemplates: ({ names }) => names,
 };
 
 function possibleTargets(typed: string, wish: string | undefined, settings: Settings): DnsTarget[] {

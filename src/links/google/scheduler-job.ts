@@ -88,6 +88,7 @@ const form: Form<z.output<typeof schema>, GoogleTarget, JobValue> = {
 
   offline: {
     possibleLinks,
+    valueOptions: ({ schedule, timezone, data }) => [schedule, timezone, data],
     whyFutile({ schedule }) {
       const why = schedule && whyNever(schedule);
       return why

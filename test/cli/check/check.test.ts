@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { MIB } from '../../../src/config/text-file.js';
 import { folderWith, runCommand } from '../run-command.js';
-import { check, checkPaths, CONFIG, plan, tagged, template } from './run-check.js';
+import { check, checkPaths, CONFIG, GCP, plan, tagged, template } from './run-check.js';
 
 const INSTANCE = 'AWS::EC2::Instance';
 const SPLIT =
@@ -114,6 +114,7 @@ describe('two claims of one name', () => {
     ['priority=1', 'priority=1'],
     ['zone=both', 'zone=private'],
     ['from=rds-instance/a', 'from=rds-instance/b'],
+    ['from=ec2-instance/a type=a', 'from=ec2-instance/a type=aaaa'],
   ])('compete with %j and %j', async (a, b) => {
     expect((await check(both(a, b))).faults).toMatchObject([
       {
@@ -135,6 +136,24 @@ describe('two claims of one name', () => {
       code: 0,
       names: ['a.example.com', 'a.example.com'],
     });
+  });
+
+  const JOB =
+    'scheduler-job: { name: projects/acme/locations/us-east1/jobs/j, from: projects/acme/topics/t';
+  test.each([
+    ['parameter: /app/url from=rds-instance/a format=VALUE', 'x', 'y'],
+    ['on: logs-log-group/app, logs: where:app=ship pattern=VALUE', 'x', 'y'],
+    [`${JOB}, schedule: "VALUE * * * *" }`, '1', '2'],
+  ])('of one source compete only if their values differ: %s', async (entry, one, other) => {
+    const allowed = `${GCP}parameters: [/app/]\nlogs: { destinations: ["arn:aws:firehose:*:*:*"], patterns: { x: X, y: Y } }`;
+    const faultsWith = async (...values: string[]) => {
+      const links = values.map((value, n) => `l${n}: { ${entry.replace('VALUE', value)} }`);
+      return (await check([], `${allowed}\nlinks: { ${links.join(', ')} }`)).faults;
+    };
+    expect(await faultsWith(one, one)).toEqual([]);
+    expect(await faultsWith(one, other)).toMatchObject([
+      { reason: 'CompetingClaims', message: expect.not.stringContaining('pool=') },
+    ]);
   });
 
   test('compete across a config, a template and a plan', async () => {
