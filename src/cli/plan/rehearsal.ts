@@ -1,5 +1,6 @@
-import { hintMessage, sendToSweep } from '../../engine/contracts/messages.js';
-import type { Clock, Item, Log } from '../../engine/contracts/ports.js';
+import type { Hint } from '../../engine/contracts/hint.js';
+import { hintMessage, retryDelay, sendToSweep } from '../../engine/contracts/messages.js';
+import type { Clock, Item, Log, Message } from '../../engine/contracts/ports.js';
 import type { Change, Writer } from '../../engine/contracts/writer.js';
 import { Ledger } from '../../engine/ledger/ledger.js';
 import { MemoryQueue } from '../../engine/ledger/memory-queue.js';
@@ -28,6 +29,25 @@ const NO_SWEEP = { startedAt: 0, total: 0, done: 0, failures: [], requests: [], 
 /** Apply comes last, so that it sees all claims together. */
 const ORDER: readonly WorkerName[] = ['sweep', 'discover', 'apply'];
 
+/** A queue whose clock stands still, so that delayed retries and polls never run and it drains. */
+class FrozenQueue extends MemoryQueue {
+  constructor(worker: WorkerName) {
+    super({ ...WORKERS[worker], delaySeconds: 0 }, { now: () => 0 });
+  }
+
+  override send(messages: readonly Message[]): Promise<void> {
+    return super.send(
+      messages.map((one) => (wakesWatchers(one) ? { ...one, delaySeconds: 0 } : one)),
+    );
+  }
+}
+
+/** Whether a delayed message passes on a change. A failed evaluation's retry waits longer. */
+function wakesWatchers({ body, delaySeconds }: Message): boolean {
+  if (!delaySeconds || delaySeconds * 1000 >= retryDelay(1)) return false;
+  return (JSON.parse(body) as { latebind: Hint }).latebind.type === 'evaluate';
+}
+
 /** Runs the real handlers against the cloud, with an in-memory ledger and queues and no writes. */
 export class Rehearsal {
   /** The latest change of each link. */
@@ -50,12 +70,13 @@ export class Rehearsal {
       now: () => cloud.clock.now() + this.skippedMs,
       sleep: (ms) => cloud.clock.sleep(ms),
     };
-    // The queues' clock is frozen, so delayed retries and polls never run and the queues drain.
-    const queue = (name: WorkerName): MemoryQueue =>
-      new MemoryQueue({ ...WORKERS[name], delaySeconds: 0 }, { now: () => 0 });
     const table = new MemoryTable(items);
     this.ledger = new Ledger(table, clock);
-    this.queues = { hints: queue('discover'), scopes: queue('apply'), sweeps: queue('sweep') };
+    this.queues = {
+      hints: new FrozenQueue('discover'),
+      scopes: new FrozenQueue('apply'),
+      sweeps: new FrozenQueue('sweep'),
+    };
     this.handlers = createHandlers({
       settings,
       table,

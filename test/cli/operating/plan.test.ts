@@ -102,6 +102,23 @@ test('it foretells what the next sweep does', async () => {
   expect((await plan(scene)).stdout).toContain('No changes. 5 links already as declared.');
 });
 
+test("it follows a change that another declaration's search finds first", async () => {
+  // With more regions than a batch holds, the first is swept before the last is listed.
+  const regions = Array.from({ length: 11 }, (_, n) => `us-east-${n + 1}`);
+  const region = regions.at(-1)!;
+  const scene = await Scene.start({ regions, kinds: ['rds-instance'] });
+  const source = scene.aws.rds.instances.create({ region, delayMs: 0 });
+  await scene.boundDatabase('old', `old.example.com where:role=main region=${region}`);
+  scene.aws.resources.tag(source, { role: 'main', app: 'shop' }, SILENT);
+  scene.database('new', `new.example.com where:app=shop region=${region}`, SILENT);
+
+  const planned = await changes(scene);
+
+  await scene.sweep();
+  expect(scene.records().map(({ name }) => name)).toEqual(['new.example.com', 'old.example.com']);
+  expect(planned).toEqual(['create new.example.com', 'create old.example.com']);
+});
+
 test('a removal whose second read is already on its way is shown', async () => {
   const scene = await Scene.start();
   scene.aws.resources.untag(await scene.boundDatabase(), ['latebind:dns']);
