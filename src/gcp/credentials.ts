@@ -4,7 +4,7 @@ import { errorText } from '../util/error-text.js';
 import { lazy } from '../util/lazy.js';
 import { GcpError } from './errors.js';
 import { path } from './rest.js';
-import type { GcpTransport } from './transport.js';
+import type { GcpRequest, GcpResponse, GcpTransport } from './transport.js';
 
 // In a split bundle, a CommonJS library has only its default export.
 export const loadAuthLibrary = lazy(async () => (await import('google-auth-library')).default);
@@ -84,9 +84,10 @@ function signedTransport(
     return client;
   }
 
-  return async ({ method, url, body, timeoutMs }) => {
-    await loadAuthLibrary();
-    const signal = timeout(timeoutMs);
+  async function send(
+    { method, url, body }: GcpRequest,
+    signal: AbortSignal,
+  ): Promise<GcpResponse> {
     const client = await Promise.race([signIn(), rejection(signal)]).catch((error: unknown) => {
       // The library's token requests have no time-out, and later calls would join one that hangs.
       current = undefined;
@@ -104,6 +105,11 @@ function signedTransport(
       validateStatus: () => true,
     });
     return { status, body: data };
+  }
+
+  return async (request) => {
+    await loadAuthLibrary();
+    return withTimeout(request.timeoutMs, (signal) => send(request, signal));
   };
 }
 
@@ -111,16 +117,17 @@ function signedTransport(
  * A timeout that counts timer ticks, so that it barely advances while the event loop is blocked.
  * Loading the Compute client blocks a small function for seconds, which would look like an outage.
  */
-function timeout(ms: number): AbortSignal {
+function withTimeout<Result>(
+  ms: number,
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
   const controller = new AbortController();
   let left = ms;
   const ticker = setInterval(() => {
     left -= TICK_MS;
-    if (left > 0) return;
-    clearInterval(ticker);
-    controller.abort();
+    if (left <= 0) controller.abort();
   }, TICK_MS).unref();
-  return controller.signal;
+  return work(controller.signal).finally(() => clearInterval(ticker));
 }
 
 function rejection(signal: AbortSignal): Promise<never> {

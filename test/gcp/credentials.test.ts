@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
+import { spyOn } from 'jest-mock';
 import { systemClock } from '../../src/engine/contracts/ports.js';
 import { createGcpAccess } from '../../src/gcp/clients.js';
 import { defaultCredentialsTransport, federatedTransport } from '../../src/gcp/credentials.js';
@@ -69,6 +70,17 @@ test('AWS credentials become one token of the service account, which the Compute
     'Bearer impersonated',
     'Bearer impersonated',
   ]);
+});
+
+test('an answered call leaves no timer running', async () => {
+  const [started, cleared] = [spyOn(globalThis, 'setInterval'), spyOn(globalThis, 'clearInterval')];
+  try {
+    await transport(request);
+    expect(cleared).toHaveBeenCalledWith(started.mock.results[0]!.value);
+  } finally {
+    started.mockRestore();
+    cleared.mockRestore();
+  }
 });
 
 test.each([503, 401, 302])('a write that is answered %i is sent once', async (status) => {
