@@ -13,7 +13,7 @@ import { SSM } from '@aws-sdk/client-ssm';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import type { StatusRow } from '../../src/model/status.js';
 import { deploy, type Deployment } from './deployment.js';
-import { ACCOUNT, REGION, startMoto, type Moto } from './moto.js';
+import { ACCOUNT, REGION, databaseInput, startMoto, type Moto } from './moto.js';
 import { eventually } from './tools.js';
 
 const SECOND_REGION = 'eu-central-1';
@@ -67,12 +67,7 @@ async function createZone(Name: string, VPCId?: string) {
 async function createDatabase(name: string, tags: Record<string, string>) {
   const Tags = Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
   const { DBInstance } = await moto.client(RDS).createDBInstance({
-    DBInstanceIdentifier: name,
-    DBInstanceClass: 'db.t4g.micro',
-    Engine: 'postgres',
-    AllocatedStorage: 20,
-    MasterUsername: 'root',
-    MasterUserPassword: 'not-a-secret',
+    ...databaseInput(name),
     Tags,
   });
   await audit('rds', 'CreateDBInstance', { dBInstanceIdentifier: name, tags: logged(Tags) });
@@ -195,15 +190,7 @@ describe('a deployment on moto', () => {
 
   it('finds by `sync` what a CloudFormation stack made without any event', async () => {
     const Tags = [{ Key: 'latebind:dns', Value: 'reports.example.com' }];
-    const Properties = {
-      DBInstanceIdentifier: 'reports',
-      DBInstanceClass: 'db.t4g.micro',
-      Engine: 'postgres',
-      AllocatedStorage: '20',
-      MasterUsername: 'root',
-      MasterUserPassword: 'not-a-secret',
-      Tags,
-    };
+    const Properties = { ...databaseInput('reports'), AllocatedStorage: '20', Tags };
     const template = { Resources: { Reports: { Type: 'AWS::RDS::DBInstance', Properties } } };
     await moto
       .client(CloudFormation)

@@ -79,6 +79,18 @@ export async function startMoto(): Promise<Moto> {
   };
 }
 
+/** The least that RDS needs to create a database. */
+export function databaseInput(name: string) {
+  return {
+    DBInstanceIdentifier: name,
+    DBInstanceClass: 'db.t4g.micro',
+    Engine: 'postgres',
+    AllocatedStorage: 20,
+    MasterUsername: 'root',
+    MasterUserPassword: 'not-a-secret',
+  };
+}
+
 async function freePort(): Promise<number> {
   const probe = createServer().listen(0, '127.0.0.1');
   await once(probe, 'listening');

@@ -6,7 +6,7 @@ import { Route53 } from '@aws-sdk/client-route-53';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import type { StatusRow } from '../../src/model/status.js';
 import { deploy, type Deployment } from './deployment.js';
-import { startMoto, type Moto } from './moto.js';
+import { databaseInput, startMoto, type Moto } from './moto.js';
 import { checkOutFormat1 } from './released.js';
 import { eventually } from './tools.js';
 
@@ -36,12 +36,7 @@ afterAll(async () => {
 
 function createDatabase(name: string) {
   return moto.client(RDS).createDBInstance({
-    DBInstanceIdentifier: name,
-    DBInstanceClass: 'db.t4g.micro',
-    Engine: 'postgres',
-    AllocatedStorage: 20,
-    MasterUsername: 'root',
-    MasterUserPassword: 'not-a-secret',
+    ...databaseInput(name),
     Tags: [
       { Key: 'latebind:dns', Value: `${name}.example.com` },
       { Key: 'app', Value: name },
