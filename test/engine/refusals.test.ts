@@ -1,5 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { awsError } from '../../src/sandbox/aws/errors.js';
+import { ApiError } from '../../src/sandbox/gcp/endpoint.js';
 import type { Call } from '../../src/sandbox/wire.js';
 import { cloudDns, startWith } from '../links/dns/providers.js';
 import { DENIED, isChange, MINUTE, Scene, SECOND, ZONE } from '../support/scene.js';
@@ -147,6 +148,29 @@ describe.each([
       { level: 'warn', message: 'A write was refused' },
       { level: 'info', message: 'Wrote a link' },
     ]);
+  });
+});
+
+describe("a renamed database's record in Cloud DNS is never blank", () => {
+  const THROTTLED = new ApiError(429, 'rateLimitExceeded', 'Slow down.');
+  const FORBIDDEN = new ApiError(403, 'forbidden', 'No.');
+
+  test.each([
+    ['is throttled twice', [THROTTLED, THROTTLED]],
+    ['is throttled, and then refused once', [THROTTLED, FORBIDDEN]],
+  ])('if its change %s', async (_, errors) => {
+    const { scene, zone } = await startWith(cloudDns);
+    const database = await scene.boundDatabase('db', NAME);
+    const seen = new Set<string>();
+    scene.wire.afterWrite(() => seen.add(zone.lookup(NAME).join()));
+    for (const error of errors)
+      scene.wire.injectOnce(({ operation }) => operation === 'dns.changes.create', {
+        type: 'refuse',
+        error,
+      });
+    const renamed = scene.aws.rds.rename(database, 'orders');
+    await scene.runUntilIdle();
+    expect([...seen]).toEqual([database.endpoint, renamed.endpoint]);
   });
 });
 

@@ -1,4 +1,4 @@
-import { DEFERRED, DONE, refused } from '../../engine/contracts/outcomes.js';
+import { DEFERRED, DONE, refused, unavailable } from '../../engine/contracts/outcomes.js';
 import type { Outcome } from '../../engine/contracts/writer.js';
 import type { Place } from '../../model/resource.js';
 import { errorText } from '../../util/error-text.js';
@@ -114,7 +114,8 @@ function isRefusal(error: Error): boolean {
 function failure({ action, account }: Pick<Step, 'action' | 'account'>, error: Error): Outcome {
   if (BUSY.test(error.name)) return DEFERRED;
   if (!isDenial(error)) {
-    return refused('WriteRefused', `${action} failed in ${account}: ${errorText(error)}`);
+    const message = `${action} failed in ${account}: ${errorText(error)}`;
+    return (isRefusal(error) ? refused : unavailable)('WriteRefused', message);
   }
   return refused(
     'MissingPermission',

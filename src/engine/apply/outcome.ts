@@ -30,7 +30,7 @@ export function withIntent({ record, change }: Plan, now: number): LinkRecord {
 export function withoutChange({ record, why: state }: Plan, now: number): Result {
   const awaits = record.intents.some((intent) => mayStillLand(intent, now));
   const retryIn = awaits ? OPEN_INTENT_MS : undefined;
-  return { record: { ...record, attempts: undefined }, why: state, retryIn };
+  return { record: { ...record, attempts: undefined, refused: undefined }, why: state, retryIn };
 }
 
 /** `intended` is the record as it was stored before the write. */
@@ -47,7 +47,7 @@ export function afterWrite(
     case 'deferred':
       return { record, why: pending(record), retryIn: 0 };
     case 'refused':
-      return failed(record, outcome.why);
+      return failed(outcome.unavailable ? record : { ...record, refused: true }, outcome.why);
     case 'stale': {
       const message = `${record.id} keeps changing between latebind's read and its write. It is tried again.`;
       return tryAgain(record, statusReason('WriteRefused', message));

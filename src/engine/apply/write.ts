@@ -43,7 +43,7 @@ export async function write(
 function fallsBack({ plan: { fallback, record } }: Planned, why: StatusReason): boolean {
   // `latebind plan` refuses every change as `Drifted`. That is no refusal by the cloud.
   if (!fallback || stateOf(why) === 'Drifted') return false;
-  return fallback.to !== undefined || record.attempts !== undefined || !mayPass(why);
+  return fallback.to !== undefined || record.refused === true || !mayPass(why);
 }
 
 /** Stores the intents and writes. Returns the changes that were refused, with the reasons. */
@@ -81,7 +81,7 @@ async function send(
     const outcome = outcomes.get(id) ?? lost;
     work.result = afterWrite(work.plan, intended, outcome, clock.now());
     if (outcome.status === 'deferred') continue;
-    if (outcome.status === 'refused') refusals.set(work, outcome.why);
+    if (outcome.status === 'refused' && !outcome.unavailable) refusals.set(work, outcome.why);
     const [from, to] = [work.plan.change?.from, work.plan.change?.to].map((value) =>
       value === undefined ? null : work.goal.type.describe(value),
     );

@@ -11,6 +11,10 @@ export function refused(reason: Reason, message: string): Outcome {
   return { status: 'refused', why: statusReason(reason, message) };
 }
 
+export function unavailable(reason: Reason, message: string): Outcome {
+  return { status: 'refused', why: statusReason(reason, message), unavailable: true };
+}
+
 /** For the APIs that write one link at a time. */
 export async function oneByOne<Item extends Pick<Link, 'id'>>(
   changes: readonly Item[],

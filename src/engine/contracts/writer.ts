@@ -48,7 +48,10 @@ export type Outcome =
   | { readonly status: 'stale' }
   /** Certainly not applied, for want of time or rate. It is tried again at once. */
   | { readonly status: 'deferred' }
-  /** Certainly not applied. `Failed` and `Waiting` reasons are retried with a growing delay. */
-  | { readonly status: 'refused'; readonly why: StatusReason }
+  /**
+   * Certainly not applied. `Failed` and `Waiting` reasons are retried with a growing delay.
+   * `unavailable`: the service was busy or out of reach, and has not judged the change itself.
+   */
+  | { readonly status: 'refused'; readonly why: StatusReason; readonly unavailable?: boolean }
   /** May have been applied: a time-out, a lost reply, or a refusal of a repeated request. */
   | { readonly status: 'unknown'; readonly message: string };

@@ -163,6 +163,8 @@ export interface LinkRecord extends HolderState {
   readonly withheldSince?: number;
   /** Tries in a row that did not succeed. */
   readonly attempts?: number;
+  /** In one of those tries, the cloud refused the change itself. */
+  readonly refused?: boolean;
   readonly rows: readonly { readonly declarer: string; readonly row: StatusRow }[];
 }
 

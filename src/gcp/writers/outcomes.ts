@@ -1,4 +1,4 @@
-import { DEFERRED, refused, STALE } from '../../engine/contracts/outcomes.js';
+import { DEFERRED, refused, STALE, unavailable } from '../../engine/contracts/outcomes.js';
 import type { Clock } from '../../engine/contracts/ports.js';
 import type { Change, Outcome } from '../../engine/contracts/writer.js';
 import { GcpError, isNotFound } from '../errors.js';
@@ -11,7 +11,8 @@ const QUOTA = /quota/i;
 export function failedWrite(error: unknown): Outcome {
   if (!(error instanceof GcpError)) throw error;
   const { status, reason = '', message } = error;
-  if (!error.sent || error.throttled || error.barrier) return refused('WriteRefused', message);
+  if (!error.sent || error.throttled) return unavailable('WriteRefused', message);
+  if (error.barrier) return refused('WriteRefused', message);
   if (status === undefined || status >= 500 || status === 408 || status === 499) {
     return { status: 'unknown', message };
   }
@@ -28,7 +29,7 @@ export function failedWrite(error: unknown): Outcome {
 /** The read just before a write failed, so nothing was written. */
 export function failedRead(error: unknown): Outcome {
   if (!(error instanceof GcpError)) throw error;
-  return refused('ReadFailed', error.message);
+  return (isObjection(error) ? refused : unavailable)('ReadFailed', error.message);
 }
 
 /**
