@@ -314,3 +314,8 @@ describe('for any claims', () => {
     });
   });
 });
+
+test('a renamed resource that stands by behind its old name is no copy', () => {
+  const claims = [claim('db'), claim('renamed', { immutableId: 'db' }), claim('other')];
+  expect(names(run(HELD, claims, 'db').holderState.copies)).toBe('other');
+});

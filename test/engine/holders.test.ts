@@ -314,6 +314,41 @@ test('a database that is renamed while its name is not allowed gets the name aft
   expect(scene.lookup(NAME)).toEqual([renamed.endpoint]);
 });
 
+test('a database that is renamed while its name is protected keeps it from a newcomer', async () => {
+  const scene = await Scene.start();
+  const database = await scene.boundDatabase();
+  await scene.redeploy({ zones: [{ domain: 'example.com', protect: [NAME] }] });
+  const renamed = scene.aws.rds.rename(database, 'orders');
+  await scene.runUntilIdle();
+  const answers = scene.watch(NAME);
+
+  // The sweep that follows the deployment is slow, so the newcomer's event comes first.
+  const hurry = scene.wire.inject((call) =>
+    call.function === 'sweep' ? { type: 'crash', when: 'before' } : undefined,
+  );
+  scene.deploy({ config: { zones: [{ domain: 'example.com' }] } });
+  scene.database('newcomer', NAME);
+  await scene.runFor(60_000);
+  hurry();
+  await scene.runUntilIdle();
+  expect(answers).toEqual([renamed.endpoint]);
+});
+
+test('a database that is renamed while its tag has a typo takes its record along', async () => {
+  const scene = await Scene.start();
+  const database = await scene.boundDatabase();
+  scene.aws.resources.tag(database, { 'latebind:dns': `${NAME} tll=30` });
+  await scene.runUntilIdle();
+  const answers = scene.watch(NAME);
+  const renamed = scene.aws.rds.rename(database, 'orders');
+  await scene.runUntilIdle();
+  expect(answers).toEqual([renamed.endpoint]);
+
+  scene.aws.resources.delete(renamed);
+  await scene.runUntilIdle();
+  expect(scene.records()).toEqual([]);
+});
+
 describe('a name that an entry shares with the tag of its source', () => {
   const entry = (name: string) => ({ links: { db: { dns: `${NAME} from=rds-instance/${name}` } } });
 

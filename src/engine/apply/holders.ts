@@ -67,7 +67,9 @@ export function elect(before: HolderState, input: ElectionInput): Election {
 
   const stoodByAsEqual = (claim: Claim): boolean =>
     winner !== undefined &&
-    [...holders].some(({ meaning }) => meaning.priority === claim.meaning.priority);
+    [...holders].some(
+      (one) => one.meaning.priority === claim.meaning.priority && !isRenamed(one, claim),
+    );
   const copies = others.filter((claim) => context.isCopy(claim) || stoodByAsEqual(claim));
   const passedOver = others.filter(
     (claim) =>

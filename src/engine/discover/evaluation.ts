@@ -1,3 +1,4 @@
+import { resourceKey } from '../../model/resource.js';
 import { statusReason, type StateChange, type StatusReason } from '../../model/status.js';
 import { listSome, quote } from '../../model/suggest.js';
 import { sameJson } from '../../util/same-json.js';
@@ -36,7 +37,7 @@ export async function evaluate(
     catalog,
     settings,
     lookup,
-    earlier: previous.claims,
+    earlier: [...previous.claims, ...claimsBeforeRename(previous, profile)],
     now,
   };
   const { live, faults, parsed } = await declare(profile, declarer);
@@ -59,6 +60,7 @@ export async function evaluate(
   const record = {
     ...previous,
     claims,
+    formerClaims: profile.declarations.length > 0 ? undefined : previous.formerClaims,
     problems,
     watches: lookup.watches,
     inherited: profile.inherited,
@@ -66,6 +68,26 @@ export async function evaluate(
     unsent: unsent.links.length + unsent.changes.length > 0 ? unsent : undefined,
   };
   return { record, dropped };
+}
+
+/**
+ * A renamed resource takes over its earlier claims. They stay in force if its declaration is denied
+ * or invalid for now, so that its links do not go to another resource.
+ */
+function claimsBeforeRename(
+  { ref, claims, formerClaims = [] }: DeclarerRecord,
+  { identity }: Profile,
+): Claim[] {
+  const itself = ref && { ref, label: identity.declaredBy };
+  return formerClaims
+    .filter(({ link }) => !claims.some((claim) => claim.link === link))
+    .map(({ value, lostValue, ...claim }) => ({
+      ...claim,
+      ...identity,
+      source:
+        claim.source && resourceKey(claim.source.ref) === claim.declarer ? itself : claim.source,
+      standing: 'hold',
+    }));
 }
 
 interface Fault {

@@ -43,6 +43,8 @@ export class Observer {
   /** The keys of the declaring resources that were read and had not changed. */
   readonly unchanged = new Set<string>();
   private readonly changed = new Map<string, Stored<ResourceRecord>>();
+  /** Declarers to evaluate although their resources have not changed. */
+  private readonly woken: string[] = [];
   private readonly successors: SuccessorSearch;
   private readonly keywords: string[];
 
@@ -54,9 +56,10 @@ export class Observer {
   ) {
     this.successors = new SuccessorSearch(engine, {
       list: (kind, place) => this.list(kind, place),
-      async takeIn(listing) {
+      async takeIn(listing, woken) {
         const observer = new Observer(engine, handOver);
         await observer.saveListing(listing);
+        observer.woken.push(...woken);
         await handOver(observer);
       },
     });
@@ -219,7 +222,7 @@ export class Observer {
       .filter(({ value }) => value.unsent?.itself)
       .map(({ value }) => resourceKey(value.ref));
     await notify(
-      own,
+      [...own, ...this.woken.splice(0)],
       [...new Set(watchers.flat())],
       this.queueFor(changed.map(({ value }) => value)),
     );

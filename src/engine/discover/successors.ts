@@ -7,6 +7,7 @@ import {
   resourceKey,
   type Place,
   type Resource,
+  type ResourceRef,
 } from '../../model/resource.js';
 import { errorText } from '../../util/error-text.js';
 import { once } from '../../util/once.js';
@@ -22,8 +23,8 @@ const TRIES_FOR_UNREADABLE = 2;
 
 interface Intake {
   list(kind: string, place: Place): Promise<Listing>;
-  /** Returns once the claims of these resources are saved. */
-  takeIn(listing: Listing): Promise<void>;
+  /** Returns once the claims of these resources are saved. The `woken` are evaluated in any case. */
+  takeIn(listing: Listing, woken: readonly string[]): Promise<void>;
 }
 
 /** A replacement's events may be lost or late, so it is looked for before the holder's claims end. */
@@ -69,9 +70,14 @@ export class SuccessorSearch {
         isRecentReplacement(leaving.createdAt ?? 0, other.createdAt ?? now, now) && mayDeclare()
       );
     });
-    const fresh = candidates.filter((other) => !this.intakes.has(resourceKey(other.ref)));
+    const renamed = candidates.find((other) => isRenamed(leaving, other));
+    const woken = renamed ? await this.handClaimsOver(ref, renamed.ref) : [];
+    const fresh = candidates.filter(
+      (other) =>
+        woken.includes(resourceKey(other.ref)) || !this.intakes.has(resourceKey(other.ref)),
+    );
     if (fresh.length > 0) {
-      const intake = this.intake.takeIn({ ...listing, resources: fresh, distrusted: true });
+      const intake = this.intake.takeIn({ ...listing, resources: fresh, distrusted: true }, woken);
       for (const other of fresh) this.intakes.set(resourceKey(other.ref), intake);
     }
     await Promise.all(
@@ -81,6 +87,22 @@ export class SuccessorSearch {
     const unread = listing.unreadable?.[0]?.unreadable ?? (await this.firstUnread(candidates));
     if (unread === undefined) return undefined;
     return { status: 'failed', message: `${unread} may be its successor, and cannot be read.` };
+  }
+
+  /** Gives a renamed resource the claims that it lacks. Returns its key if there are any. */
+  private async handClaimsOver(from: ResourceRef, ref: ResourceRef): Promise<string[]> {
+    const { declarers } = this.engine.ledger;
+    const key = resourceKey(ref);
+    const records = await declarers.getMany([resourceKey(from), key]);
+    const stored = records.get(key);
+    const heir = stored?.value ?? { key, ref, claims: [], problems: [], watches: [] };
+    const formerClaims = (records.get(resourceKey(from))?.value.claims ?? []).filter(
+      ({ link, ended }) => ended === undefined && !heir.claims.some((one) => one.link === link),
+    );
+    if (formerClaims.length === 0) return [];
+    const record = { ...heir, formerClaims };
+    const saved = await declarers.replace(stored, record, stored?.expiring ?? true);
+    return saved ? [key] : this.handClaimsOver(from, ref);
   }
 
   private async firstUnread(candidates: readonly Resource[]): Promise<string | undefined> {

@@ -64,6 +64,8 @@ export interface DeclarerRecord {
   /** Set for config and stack entries, until the entry is removed. */
   readonly entry?: DeclaredEntry;
   readonly claims: readonly Claim[];
+  /** What the resource claimed before it was renamed, until its declarations are next evaluated. */
+  readonly formerClaims?: readonly Claim[];
   /** The declarations that yield no claim at present, with the reason. */
   readonly problems: readonly Problem[];
   readonly watches: readonly string[];
