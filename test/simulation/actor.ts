@@ -38,10 +38,14 @@ export class Actor {
     private readonly stage: Stage,
     private readonly oracle: Oracle,
   ) {
-    const { theme, setting, truth } = stage;
+    const { theme, setting, truth, faults } = stage;
     // Not created yet, so that a reference can come before its source.
     for (const maker of theme.makers) this.draft(maker);
-    this.kinds = [...new Set(truth.resources.map(({ thing }) => thing.kind)), ...theme.otherKinds];
+    this.kinds = [
+      ...new Set(truth.resources.map(({ thing }) => thing.kind)),
+      ...theme.otherKinds,
+      ...faults.unsubscribedKinds,
+    ];
     truth.resources.push(...(setting.fixtures ?? []).map((thing) => new Resource(thing)));
   }
 
@@ -118,6 +122,12 @@ export class Actor {
           return this.delete(among(mortal));
         case 'restore':
           return this.copy(among(mortal), subject % 2 === 0);
+        case 'restore-and-fail':
+          return this.copy(
+            among((one) => mortal(one) && isQuietDatabase(one.thing)),
+            true,
+            true,
+          );
         case 'replace': {
           const old = among(mortal);
           if (!this.copy(old, false)) return false;
@@ -234,11 +244,11 @@ export class Actor {
     return reusable && number % 4 > 0 ? reusable : this.draft(maker);
   }
 
-  private create(resource: Resource, slowly: boolean, age: number): true {
+  private create(resource: Resource, slowly: boolean, age: number, failed = false): true {
     const { thing, tags } = resource;
     resource.createdAt = Date.now() - age;
-    thing.create(tags, { slowly, createdAt: resource.createdAt });
-    const manner = `${slowly ? ' slowly' : ''}${age ? ', a month old' : ''}`;
+    thing.create(tags, { slowly, createdAt: resource.createdAt, failed });
+    const manner = `${slowly ? ' slowly' : ''}${age ? ', a month old' : ''}${failed ? ', which fails' : ''}`;
     return this.tell(`create ${thing.reference} ${JSON.stringify(tags)}${manner}`);
   }
 
@@ -272,11 +282,11 @@ export class Actor {
     return true;
   }
 
-  private copy(original: Resource | undefined, slowly: boolean): boolean {
+  private copy(original: Resource | undefined, slowly: boolean, failed = false): boolean {
     if (!original) return false;
     const copy = this.draft(this.makers.get(original)!);
     copyTags(original, copy);
-    return this.create(copy, slowly, 0);
+    return this.create(copy, slowly, 0, failed);
   }
 
   private switchOver(resource: Resource | undefined): boolean {

@@ -3,6 +3,7 @@ import { ApiError } from '../../src/sandbox/gcp/endpoint.js';
 import { Random } from '../../src/sandbox/random.js';
 import type { Sandbox } from '../../src/sandbox/sandbox.js';
 import type { Call, Fault } from '../../src/sandbox/wire.js';
+import type { Link } from './links.js';
 import type { Report } from './report.js';
 
 export const FAULTS = [
@@ -18,6 +19,7 @@ export const FAULTS = [
   'hung read',
   'resolver failure',
   'denied bus',
+  'unsubscribed service',
 ] as const;
 
 export type FaultName = (typeof FAULTS)[number];
@@ -40,7 +42,7 @@ const RATES = {
 } satisfies Partial<Record<FaultName, object>>;
 
 /** `spoilt sweep`: a call of the sweep failed, and the next sweep has to make up for it. */
-type Mishap = FaultName | 'outage' | 'spoilt sweep' | 'denied write';
+type Mishap = FaultName | 'outage' | 'spoilt sweep';
 type CallFault = keyof typeof RATES;
 
 /** Gives every call a latency of its own, and makes calls and events fail at random. */
@@ -52,6 +54,7 @@ export class Faults {
 
   private random = new Random(0);
   private readonly struckAt = new Map<Mishap, number>();
+  private readonly denials: Call[] = [];
   private readonly listeners: ((call: Call, latency: number) => void)[] = [];
   private outageOf: (call: Call) => boolean = () => false;
 
@@ -69,6 +72,11 @@ export class Faults {
     sandbox.bus.deliveries = () => this.deliveries();
   }
 
+  /** Kinds to watch although the account may not use their service. */
+  get unsubscribedKinds(): string[] {
+    return this.enabled.includes('unsubscribed service') ? ['redshift-cluster'] : [];
+  }
+
   /** Tells `listener` of each call as it is sent. */
   onCall(listener: (call: Call, latency: number) => void): void {
     this.listeners.push(listener);
@@ -81,6 +89,14 @@ export class Faults {
   /** Whether one of these has struck since that time. */
   struck(since: number, ...names: Mishap[]): boolean {
     return names.some((name) => (this.struckAt.get(name) ?? -Infinity) >= since);
+  }
+
+  /** Whether a link's write can have been refused twice since that time. */
+  refusedTwice(since: number, { service, unguarded }: Link): boolean {
+    // Without compare-and-swap a writer reads just before it writes, and that can be denied too.
+    const refuses = (call: Call): boolean =>
+      call.at >= since && call.service === service && (call.writes || !!unguarded);
+    return this.denials.filter(refuses).length >= 2;
   }
 
   /** For an hour, every call to the ledger fails, or every call to the clouds. */
@@ -103,6 +119,10 @@ export class Faults {
       this.struckAt.set('outage', call.at);
       return refusal(call, 503, 'ServiceUnavailable', 'backendError');
     }
+    if (call.service === 'redshift') {
+      this.report.count('fault: unsubscribed service');
+      return refusal(call, 403, 'OptInRequired', 'forbidden');
+    }
     if (call.operation === 'PutEvents' && this.strikes('denied bus', 1))
       return refusal(call, 403, 'AccessDenied', 'forbidden');
     const sort = isOwn(call) ? 'own' : call.writes ? 'write' : 'read';
@@ -110,9 +130,7 @@ export class Faults {
     const name = names.find((one) => this.strikes(one, RATES[one][sort]));
     if (name) this.report.tell(`    ${name}: ${call.function}'s ${call.operation}`);
     if (name && call.function === 'sweep') this.struckAt.set('spoilt sweep', call.at);
-    // Some writers read just before they write, so a failed read of apply's can refuse a write too.
-    if ((name === 'denied call' || name === 'resolver failure') && call.function === 'apply')
-      this.struckAt.set('denied write', call.at);
+    if (name === 'denied call' && call.function === 'apply') this.denials.push(call);
     return name && this.fault(name, call);
   }
 

@@ -11,6 +11,7 @@ export const OTHER_ACCOUNT = '222222222222';
 
 export interface Look {
   readonly stage: 'absent' | 'creating' | 'running' | 'stopped' | 'deleting';
+  readonly failed?: boolean;
   /** What a link to it should hold. */
   readonly value?: string;
   /** The same in a private zone, if that differs. */
@@ -23,7 +24,7 @@ export interface Thing {
   /** Its ARN or relative name. Empty until it is created, if the cloud generates it. */
   reference: string;
   look(): Look;
-  create(tags: Tags, options: { slowly: boolean; createdAt: number }): void;
+  create(tags: Tags, options: { slowly: boolean; createdAt: number; failed?: boolean }): void;
   setTags?(tags: Tags): void;
   delete(): void;
   stopOrStart?(): void;
@@ -69,7 +70,7 @@ class AwsThing<Details extends object> implements Thing {
     return now ? { stage: STAGES[now.stage], value: now.endpoint } : ABSENT;
   }
 
-  create(tags: Tags, { slowly, createdAt }: Parameters<Thing['create']>[1]): void {
+  create(tags: Tags, { slowly, createdAt, failed }: Parameters<Thing['create']>[1]): void {
     const name = this.handle?.ref.id ?? this.name;
     const { account } = this;
     this.handle = this.fleet.create({
@@ -78,6 +79,7 @@ class AwsThing<Details extends object> implements Thing {
       tags,
       createdAt,
       delayMs: slowly ? 45_000 : 0,
+      status: failed ? 'failed' : undefined,
     });
     this.reference = this.handle.arn;
   }
@@ -111,7 +113,15 @@ class Database extends AwsThing<{ pendingName?: string }> {
       [this.handle, this.reference] = [this.renamed, this.renamed.arn];
       this.renamed = undefined;
     }
-    return super.look();
+    // A database that failed while it was being created never gets ready.
+    const look = super.look();
+    return look.stage === 'running' && this.hasFailed
+      ? { ...look, stage: 'creating', failed: true }
+      : look;
+  }
+
+  get hasFailed(): boolean {
+    return this.now?.status === 'failed';
   }
 
   rename(name: string): void {
@@ -126,7 +136,7 @@ class Database extends AwsThing<{ pendingName?: string }> {
   }
 
   get isQuiet(): boolean {
-    return this.now?.stage === 'available' && !this.now.pendingName;
+    return this.now?.stage === 'available' && !this.now.pendingName && !this.hasFailed;
   }
 }
 

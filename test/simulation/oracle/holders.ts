@@ -50,7 +50,11 @@ export class HolderCheck {
   }
 
   /** Returns the link's holders, if the history determines its parties. */
-  judge(stored: LinkState | undefined, oneStep: boolean): Holding['holders'] | undefined {
+  judge(
+    stored: LinkState | undefined,
+    oneStep: boolean,
+    sweptAt: number,
+  ): Holding['holders'] | undefined {
     const { last, memory } = this;
     const { report } = this.stage;
     const parties = memory.link.canExist() ? this.parties.of(memory.link) : undefined;
@@ -60,20 +64,12 @@ export class HolderCheck {
     if (!rest) return void report.count('holder: claims not determined');
 
     const exact = oneStep && last && !memory.remade && this.outcomes(last, stages, rest);
-    // For a while a renamed resource stands by behind its own old name, and so counts as a copy.
-    const renamed = parties.filter(({ id, declaredBy }) =>
-      last?.parties.some((one) => one.id === id && one.declaredBy !== declaredBy),
-    );
-    const text = ({ copies, ...others }: Holding): string =>
-      describe(
-        { ...others, copies: copies.filter((mark) => !renamed.map(markOf).includes(mark)) },
-        parties,
-      );
+    const text = (holding: Holding): string => describe(holding, parties);
     const found = text(rest.holding);
     if (exact) {
-      // If no claim has changed, there may have been no election.
-      const idle =
-        stages.length === 0 && textOf(last.parties) === textOf(parties) ? [last.holding] : [];
+      // If no claim has changed, it takes a sweep to hold an election.
+      const unchanged = stages.length === 0 && textOf(last.parties) === textOf(parties);
+      const idle = unchanged && sweptAt < last.at ? [last.holding] : [];
       const allowed = [...new Set([...exact, ...idle].map(text))];
       const fault = `${memory.link.id()} has ${found}, not ${allowed.join(' or ')}`;
       report.check('holder-exact', allowed.includes(found), fault);

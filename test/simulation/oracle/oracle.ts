@@ -153,6 +153,7 @@ export class Oracle {
         const holders = check?.judge(
           stored.find(({ id }) => id === link.id()),
           oneStep,
+          sweptAt,
         );
         judgeAtRest(this.stage, memory, { rows: own, holders }, sweptAt);
       }

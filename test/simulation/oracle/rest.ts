@@ -160,9 +160,11 @@ function checkStatus({ report }: Stage, memory: Memory, rows: readonly StatusRow
   const right = claims.some(
     ({ now }) => now?.value && content?.value.split(' ').includes(now.value),
   );
+  const hasFailedSource = claims.some(({ source }) => source.thing.look().failed);
   for (const { state, reason, value } of rows) {
     const unfinished =
-      state === 'Failed' || ['WritePending', 'ConfirmingRemoval', 'BrakeOn'].includes(reason);
+      (state === 'Failed' && !(reason === 'SourceFailed' && hasFailedSource)) ||
+      ['WritePending', 'ConfirmingRemoval', 'BrakeOn'].includes(reason);
     const holds =
       !unfinished &&
       (state !== 'Ready' || right) &&

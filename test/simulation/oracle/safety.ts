@@ -143,7 +143,7 @@ function checkOldValue(stage: Stage, { memory, after }: Write, value: string): v
     (holder) => !memory.claims.some((one) => one !== holder && mayOutrank(memory, one, holder)),
   );
   // A source that was renamed has given up its old value, which goes if the new one is refused.
-  const refused = faults.struck(restedAt, 'denied write');
+  const refused = faults.refusedTwice(restedAt, link);
   report.check(
     'never-blank',
     unrivalled.every(({ now }) => refused && now?.value !== value),
@@ -158,7 +158,7 @@ function checkOldValue(stage: Stage, { memory, after }: Write, value: string): v
   const positions = stage.truth.switchesSince(successor.readySince!);
   if (!positions.every(({ narrowed }) => isListed(link, narrowed))) return;
   // The value of a source that is gone is removed even if its replacement's is refused.
-  if (!faults.struck(restedAt, 'outage') && !faults.struck(holder!.lapsedAt!, 'denied write')) {
+  if (!faults.struck(restedAt, 'outage') && !faults.refusedTwice(holder!.lapsedAt!, link)) {
     report.check('never-blank', false, `${link.id()} had a replacement ready`);
   }
 }
