@@ -7,10 +7,10 @@ import { readSnapshot } from '../../src/engine/ledger/snapshot.js';
 import { catalog } from '../../src/registry/registry.js';
 import { ZONE } from '../support/scene.js';
 import { playHistory } from './history.js';
-import { readLedger, storeLedger } from './stored-ledger.js';
+import { ledgerNames, readLedger, storeLedger } from './stored-ledger.js';
 import { cloudWrites, leftByFormat } from './upgrade.js';
 
-const FORMATS = Array.from({ length: FORMAT_VERSION }, (_, index) => index + 1);
+const NAMES = await ledgerNames();
 
 function kindOf({ pk, sk }: Item) {
   const [partition] = pk.split('#');
@@ -19,13 +19,15 @@ function kindOf({ pk, sk }: Item) {
 }
 
 beforeAll(async () => {
-  if (!process.env.STORE_LEDGER) return;
+  const word = process.env.STORE_LEDGER;
+  if (!word) return;
+  const name = NAMES.includes(`${FORMAT_VERSION}`) ? `${FORMAT_VERSION}-${word}` : FORMAT_VERSION;
   const { scene } = await playHistory();
   const [rows, items] = [await scene.status(), scene.stack.table.items()];
-  await storeLedger(FORMAT_VERSION, { writtenAt: Date.now(), rows, items });
+  await storeLedger(name, { writtenAt: Date.now(), rows, items });
 });
 
-describe.each(FORMATS)('the stored ledger of format %i', (format) => {
+describe.each(NAMES)('the stored ledger of format %s', (format) => {
   /** Today's release, on the cloud and the ledger as the earlier one left them. */
   async function upgraded() {
     const left = await leftByFormat(format);
@@ -75,8 +77,15 @@ describe.each(FORMATS)('the stored ledger of format %i', (format) => {
   });
 });
 
+test('every format has a stored ledger', async () => {
+  const formats = Array.from({ length: FORMAT_VERSION }, (_, index) => `${index + 1}`);
+  expect(await ledgerNames()).toEqual(expect.arrayContaining(formats));
+});
+
 test("today's format is stored with every type of link, and every kind of item", async () => {
-  const { items, rows } = await readLedger(FORMAT_VERSION);
+  const names = (await ledgerNames()).filter((name) => parseInt(name) === FORMAT_VERSION);
+  const stored = await Promise.all(names.map(readLedger));
+  const [items, rows] = [stored.flatMap((one) => one.items), stored.flatMap((one) => one.rows)];
   const { scene } = await playHistory();
 
   const written = rows.filter(({ owned }) => owned).map(({ id }) => id!.split(':')[0]);

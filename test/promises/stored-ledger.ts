@@ -1,4 +1,4 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { DynamoDBClient, type AttributeValue } from '@aws-sdk/client-dynamodb';
 import { dynamoTable } from '../../src/aws/dynamo-table.js';
 import type { Item } from '../../src/engine/contracts/ports.js';
@@ -13,7 +13,15 @@ export interface StoredLedger {
   readonly items: readonly Item[];
 }
 
-const fileOf = (format: number) => `test/fixtures/ledger-format-${format}.json`;
+/** A format's number. A later ledger of the same format adds a word, as in `2-logs`. */
+export type LedgerName = number | string;
+
+const fileOf = (name: LedgerName) => `test/fixtures/ledger-format-${name}.json`;
+
+export async function ledgerNames() {
+  const files = await readdir('test/fixtures');
+  return files.flatMap((file) => /^ledger-format-(.+)\.json$/.exec(file)?.[1] ?? []);
+}
 
 /** The real adapter, so that the names and types of DynamoDB's attributes are pinned too. */
 function tableHolding(Items: Row[]) {
@@ -24,18 +32,18 @@ function tableHolding(Items: Row[]) {
   return dynamoTable(Object.assign(new DynamoDBClient({ region: 'us-east-1' }), { send }), 'any');
 }
 
-export async function readLedger(format: number): Promise<StoredLedger> {
-  const { writtenAt, rows, Items } = JSON.parse(await readFile(fileOf(format), 'utf8'));
+export async function readLedger(name: LedgerName): Promise<StoredLedger> {
+  const { writtenAt, rows, Items } = JSON.parse(await readFile(fileOf(name), 'utf8'));
   const items = [];
   for await (const item of tableHolding(Items).scan()) items.push(item);
   return { writtenAt, rows, items };
 }
 
-/** Never overwrites: a format's file is what that release stored. */
-export async function storeLedger(format: number, { items, ...rest }: StoredLedger) {
+/** Never overwrites: each file is what a release stored. */
+export async function storeLedger(name: LedgerName, { items, ...rest }: StoredLedger) {
   const Items: Row[] = [];
   for (const item of items) await tableHolding(Items).put(item);
   const about = 'Synthetic: latebind wrote this ledger on its sandbox. Never edit it.';
   const text = JSON.stringify({ about, ...rest, Items }, null, 1);
-  await writeFile(fileOf(format), `${text}\n`, { flag: 'wx' });
+  await writeFile(fileOf(name), `${text}\n`, { flag: 'wx' });
 }

@@ -1,13 +1,13 @@
 import { expect } from '@jest/globals';
 import type { Scene } from '../support/scene.js';
 import { playHistory } from './history.js';
-import { readLedger } from './stored-ledger.js';
+import { readLedger, type LedgerName } from './stored-ledger.js';
 
 const OWN_SERVICES = ['dynamodb', 'sqs', 'events'];
 
 /** The cloud and the ledger as a release of this format left them. Nothing is deployed yet. */
-export async function leftByFormat(format: number) {
-  const { writtenAt, items, rows } = await readLedger(format);
+export async function leftByFormat(name: LedgerName) {
+  const { writtenAt, items, rows } = await readLedger(name);
   const { scene, cloud } = await playHistory();
   const { table } = scene.stack;
   for (const item of table.items()) await table.delete(item);
