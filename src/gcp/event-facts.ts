@@ -1,6 +1,6 @@
 import type { EventFacts } from '../engine/contracts/hint.js';
+import { isClaimant } from '../links/zone-rules.js';
 import type { Settings } from '../model/config.js';
-import { zoneOwner } from '../model/watched.js';
 import type { AuditEntry } from './audit.js';
 import type { GcpKind } from './kind.js';
 
@@ -44,7 +44,7 @@ export function factsOf(
 function labelsMatter(project: string, settings: Settings): boolean {
   const { zones, shared, links } = settings;
   return (
-    zones.some((rule) => (rule.claimants ?? [zoneOwner(rule, settings)]).includes(project)) ||
+    zones.some((rule) => isClaimant(project, rule, settings)) ||
     shared.length > 0 ||
     /where/i.test(JSON.stringify(links))
   );

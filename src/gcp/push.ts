@@ -2,6 +2,7 @@ import type { OAuth2Client } from 'google-auth-library';
 import { z } from 'zod';
 import type { Log } from '../engine/contracts/ports.js';
 import { errorText } from '../util/error-text.js';
+import { parseJson } from '../util/parse-json.js';
 import type { AuditEntry } from './audit.js';
 import { loadAuthLibrary } from './credentials.js';
 import {
@@ -10,7 +11,6 @@ import {
   hintsFromEntry,
   type GcpEventContext,
 } from './events.js';
-import { parseJson } from './json.js';
 import { trimLogEntry } from './log-entry.js';
 
 const ISSUERS = ['https://accounts.google.com', 'accounts.google.com'];

@@ -89,3 +89,8 @@ export function rulesFor(zone: Zone, settings: Settings): ZoneRule[] {
 export function modeUnder(rules: readonly ZoneRule[], settings: Settings): 'write' | 'observe' {
   return [settings, ...rules].some(({ mode }) => mode === 'observe') ? 'observe' : 'write';
 }
+
+/** Whether an account or project may claim names under a rule. By default only the zone's owner may. */
+export function isClaimant(claimant: string, rule: ZoneRule, settings: Settings): boolean {
+  return (rule.claimants ?? [zoneOwner(rule, settings)]).includes(claimant);
+}

@@ -1,4 +1,5 @@
 import { quote } from '../../model/suggest.js';
+import { parseJson } from '../../util/parse-json.js';
 import { isPlan } from './plan.js';
 
 export const REMAKE =
@@ -35,7 +36,7 @@ function textAroundPlan(text: string): string | undefined {
   if (start < 0) return undefined;
   // A plan is one line, unless it was indented.
   const [json = ''] = /^\{\r?\n[^]*?\n\}|^.*\}/.exec(text.slice(start)) ?? [];
-  if (!isPlan(parsed(json))) return undefined;
+  if (!isPlan(parseJson(json))) return undefined;
   const sides = Object.entries({
     before: text.slice(0, start),
     after: text.slice(start + json.length),
@@ -45,12 +46,4 @@ function textAroundPlan(text: string): string | undefined {
     return words ? `text ${side} the plan (${quote(words.trim())})` : [];
   });
   return sides.length > 0 ? `There is ${sides.join(' and ')}. ${UNWRAP}` : undefined;
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

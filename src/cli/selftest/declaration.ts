@@ -1,6 +1,6 @@
 import { permitRecord } from '../../links/dns/permission.js';
 import { folderOf } from '../../links/parameter.js';
-import { baseDomain } from '../../links/zone-rules.js';
+import { baseDomain, isClaimant } from '../../links/zone-rules.js';
 import type { Settings, ZoneRule } from '../../model/config.js';
 import { zoneOwner } from '../../model/watched.js';
 import { isStatusReason } from '../../model/status.js';
@@ -32,9 +32,7 @@ export async function declareRecord(
   account: string,
   zonesFor: ZoneFinder,
 ): Promise<Declaration> {
-  const rules = settings.zones.filter((rule) =>
-    (rule.claimants ?? [zoneOwner(rule, settings)]).includes(account),
-  );
+  const rules = settings.zones.filter((rule) => isClaimant(account, rule, settings));
   if (rules.length === 0) {
     throw new CommandError(
       settings.zones.length > 0

@@ -13,7 +13,7 @@ import type { AuditSelector } from '../audit.js';
 import { expected, unlessNotFound } from '../errors.js';
 import type { GcpKind } from '../kind.js';
 import { listResources, type Listing } from '../listing.js';
-import { path } from '../rest.js';
+import { computeCall, path } from '../rest.js';
 import { epochMs, partsOf } from './fields.js';
 import { namedIn, refTo } from './naming.js';
 
@@ -129,15 +129,15 @@ export function aggregated<Found>(
 
 /** Lists the global scope, or one region. */
 export function scoped<Found>(
-  { account: project, region }: Place,
+  { account, region }: Place,
   collection: string,
   schema: z.ZodType<Found>,
 ): Listing<Found> {
-  const at =
-    region === GLOBAL
-      ? path`/compute/v1/projects/${project}/global/${collection}`
-      : path`/compute/v1/projects/${project}/regions/${region}/${collection}`;
-  return { call: { service: 'compute', project, path: at }, items: 'items', schema };
+  return {
+    call: computeCall({ project: account, location: region }, collection),
+    items: 'items',
+    schema,
+  };
 }
 
 export function computeEvents(collections: readonly string[], verbs: string[]): AuditSelector {

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { isUnreadable, type Listed, type UnreadableItem } from '../../model/listing.js';
 import { resourceKey, type Resource, type ResourceRef } from '../../model/resource.js';
+import { parseJson } from '../../util/parse-json.js';
 import type { GcpAccess } from '../access.js';
 import { GcpError } from '../errors.js';
-import { parseJson } from '../json.js';
 import type { GcpKind } from '../kind.js';
 import { listEntries, readEntry, type Listing } from '../listing.js';
 import { aggregated, computeEvents, computeResource, scoped } from './compute-family.js';

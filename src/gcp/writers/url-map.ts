@@ -5,9 +5,10 @@ import type { GoogleTarget } from '../../links/google/targets.js';
 import { URL_MAPS, type LiveUrlMap, type UrlMapValue } from '../../links/google/url-map.js';
 import { relativeName } from '../../model/google-name.js';
 import { errorText } from '../../util/error-text.js';
-import type { EscapedPath, GcpAccess, RestCall } from '../access.js';
+import type { GcpAccess, RestCall } from '../access.js';
 import { GcpError, isNotFound, unlessNotFound } from '../errors.js';
-import { path } from '../rest.js';
+import { computeEvents } from '../kinds/compute-family.js';
+import { computeCall } from '../rest.js';
 import type { GcpWriter } from '../writer.js';
 import { failedWrite } from './outcomes.js';
 import { canonicalReference, singleResourceWriter, touchedResource } from './single-resource.js';
@@ -49,31 +50,15 @@ export const urlMapWriter: GcpWriter<GoogleTarget, UrlMapValue, LiveUrlMap> = {
     'compute.globalOperations.get',
     'compute.regionOperations.get',
   ],
-  events: [
-    {
-      service: 'compute',
-      methods: ['urlMaps', 'regionUrlMaps'].flatMap((collection) =>
-        ['insert', 'patch', 'update', 'delete'].map((verb) => `compute.${collection}.${verb}`),
-      ),
-    },
-  ],
+  events: [computeEvents(['urlMaps', 'regionUrlMaps'], ['insert', 'patch', 'update', 'delete'])],
   touched: (entry) => touchedResource(URL_MAPS, entry.resourceName, entry),
   connect: (gcp) => singleResourceWriter(gcp, { get, change }),
 };
 
-/** A call to a collection, or to one of its resources, in the map's project and region. */
-function callTo(target: GoogleTarget, collection: string, name?: string): RestCall {
-  const { project, scope, location } = target;
-  const parent =
-    scope === 'global'
-      ? path`/compute/v1/projects/${project}/global/${collection}`
-      : path`/compute/v1/projects/${project}/regions/${location}/${collection}`;
-  const full = name === undefined ? parent : ((parent + path`/${name}`) as EscapedPath);
-  return { service: 'compute', project, path: full };
-}
-
 async function get(gcp: GcpAccess, target: GoogleTarget): Promise<LiveUrlMap | undefined> {
-  const map = await unlessNotFound(gcp.rest(callTo(target, 'urlMaps', target.name), mapSchema));
+  const map = await unlessNotFound(
+    gcp.rest(computeCall(target, 'urlMaps', target.name), mapSchema),
+  );
   return (
     map && {
       service: map.defaultService ? await canonicalReference(gcp, map.defaultService) : null,
@@ -84,14 +69,14 @@ async function get(gcp: GcpAccess, target: GoogleTarget): Promise<LiveUrlMap | u
 }
 
 function requestFor({ target, live, to }: MapChange): RestCall {
-  const map = callTo(target, 'urlMaps', target.name);
+  const map = computeCall(target, 'urlMaps', target.name);
   if (!to) return { ...map, method: 'DELETE' };
   const defaultService = to.service;
   if (live) {
     return { ...map, method: 'PATCH', body: { defaultService, fingerprint: live.fingerprint } };
   }
   const body = { name: target.name, description: 'Created by latebind', defaultService };
-  return { ...callTo(target, 'urlMaps'), method: 'POST', body };
+  return { ...computeCall(target, 'urlMaps'), method: 'POST', body };
 }
 
 async function change(gcp: GcpAccess, change: MapChange, deadline: number): Promise<Outcome> {
@@ -112,7 +97,10 @@ async function change(gcp: GcpAccess, change: MapChange, deadline: number): Prom
     }
     await gcp.clock.sleep(POLL_MS);
     try {
-      operation = await gcp.rest(callTo(target, 'operations', operation.name), operationSchema);
+      operation = await gcp.rest(
+        computeCall(target, 'operations', operation.name),
+        operationSchema,
+      );
     } catch (error) {
       trouble = `could not be read (${errorText(error)})`;
     }

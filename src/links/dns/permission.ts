@@ -1,8 +1,7 @@
 import type { Settings, ZoneRule } from '../../model/config.js';
-import { zoneOwner } from '../../model/watched.js';
 import { isStatusReason, statusReason, type StatusReason } from '../../model/status.js';
 import { listSome } from '../../model/suggest.js';
-import { coveredDomain, modeUnder, ruleMeans } from '../zone-rules.js';
+import { coveredDomain, isClaimant, modeUnder, ruleMeans } from '../zone-rules.js';
 import type { DnsTarget } from './records.js';
 
 /** The rules with the longest domain that covers a name. */
@@ -56,7 +55,7 @@ function refusal(
   settings: Settings,
 ): StatusReason | undefined {
   if (claimant === undefined) return undefined;
-  if (!(rule.claimants ?? [zoneOwner(rule, settings)]).includes(claimant)) {
+  if (!isClaimant(claimant, rule, settings)) {
     const message = `${claimant} may not claim names in ${rule.domain}. Add it to that zone's \`claimants\`.`;
     return statusReason('ClaimantNotAllowed', message);
   }
