@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { DEFERRED, DONE, refused, removalsFirst, STALE } from '../../engine/contracts/outcomes.js';
-import type { Change } from '../../engine/contracts/writer.js';
+import type { Change, Outcome } from '../../engine/contracts/writer.js';
 import {
   bucketScope,
   deletedMember,
@@ -17,7 +17,7 @@ import { bucketsOf } from '../kinds/bucket.js';
 import { findDenied } from '../listing.js';
 import { path } from '../rest.js';
 import type { GcpWriter } from '../writer.js';
-import { failedRead, failedWrite, isObjection, writeBatches, type Attempt } from './outcomes.js';
+import { failedRead, failedWrite, isObjection } from './outcomes.js';
 
 /** Earlier versions leave conditions out, and writing such a policy back would lose them. */
 const POLICY_VERSION = 3;
@@ -59,10 +59,7 @@ export const bucketMemberWriter: GcpWriter<MemberTarget, MemberValue, LiveMember
       const found = links.map(({ id, target }) => [id, entriesFor(target, bindings)] as const);
       return new Map(found.filter(([, entries]) => entries.length > 0));
     },
-    write: (changes, deadline) =>
-      writeBatches([removalsFirst(changes)], { clock: gcp.clock, deadline }, (batch) =>
-        send(gcp, batch, deadline),
-      ),
+    write: (changes, deadline) => write(gcp, removalsFirst(changes), deadline),
   }),
 };
 
@@ -110,12 +107,26 @@ function withChange(bindings: readonly Binding[], { target, from, to }: MemberCh
   return members.length > 0 ? [...others, { ...own[0], role: target.role, members }] : others;
 }
 
+/** Sends the changes together, and splits a refused batch until the faulty change is isolated. */
+async function write(
+  gcp: GcpAccess,
+  batch: readonly MemberChange[],
+  deadline: number,
+): Promise<Map<string, Outcome>> {
+  const { outcome, divisible } =
+    gcp.clock.now() < deadline ? await send(gcp, batch, deadline) : { outcome: DEFERRED };
+  const half = Math.floor(batch.length / 2);
+  if (!divisible || half === 0) return new Map(batch.map(({ id }) => [id, outcome]));
+  const first = await write(gcp, batch.slice(0, half), deadline);
+  return new Map([...first, ...(await write(gcp, batch.slice(half), deadline))]);
+}
+
 /** Reads the policy again, because each half of a split batch needs the latest etag. */
 async function send(
   gcp: GcpAccess,
   batch: readonly MemberChange[],
   deadline: number,
-): Promise<Attempt> {
+): Promise<{ outcome: Outcome; divisible?: boolean }> {
   const call = policyCall(batch);
   let policy: Policy | undefined;
   try {
