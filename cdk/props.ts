@@ -17,6 +17,11 @@ export interface LatebindProps {
    */
   readonly accounts?: readonly AccountId[];
   /**
+   * Watches the accounts of some OUs, including those that join later.
+   * @default - only the stack's account and `accounts`
+   */
+  readonly organization?: OrganizationProps;
+  /**
    * Watch only these kinds of resource, such as `rds-instance`.
    * @default - every kind
    */
@@ -89,6 +94,23 @@ export interface LatebindProps {
   readonly links?: Readonly<Record<string, LinkProps>>;
 }
 
+export interface OrganizationProps {
+  /** The organization's ID, such as `o-a1b2c3d4e5`. */
+  readonly id: string;
+  /** The OUs to watch, each with all below it. A root's ID means every account. */
+  readonly units: readonly string[];
+  /**
+   * Accounts in those OUs that are not watched, and get no rights from an OU.
+   * @default - none
+   */
+  readonly exclude?: readonly AccountId[];
+  /**
+   * The account that may list the organization: the management account or a delegated administrator.
+   * @default - the stack's account
+   */
+  readonly admin?: AccountId;
+}
+
 export interface ZoneProps {
   /** This name and all below it. `*.corp.internal` means each zone one label below. */
   readonly domain: string;
@@ -113,7 +135,7 @@ export interface ZoneProps {
    */
   readonly project?: string;
   /**
-   * The accounts or projects whose tags may claim names.
+   * The accounts, OUs or projects whose tags may claim names.
    * @default - the zone's own
    */
   readonly claimants?: readonly AccountId[];
@@ -128,7 +150,7 @@ export interface ZoneProps {
    */
   readonly protect?: readonly string[];
   /**
-   * The accounts or VPC IDs that may be associated with the zone, from either side.
+   * The accounts, OUs or VPC IDs that may be associated with the zone, from either side.
    * @default - none
    */
   readonly associate?: readonly AccountId[];
@@ -179,7 +201,7 @@ export interface GcpProps {
 
 type Word = string | number | boolean;
 
-/** `on`, and one key for each declaration: the words of a tag, or a map of them. */
+/** `on` or `each`, and one key for each declaration: the words of a tag, or a map of them. */
 export type LinkProps = Readonly<
   Record<
     string,

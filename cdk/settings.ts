@@ -4,7 +4,7 @@ import type { Construct } from 'constructs';
 import { checkConfig, fieldName, type ConfigFault } from '../src/config/check.js';
 import { futileEntries, futileLinks } from '../src/config/futile-settings.js';
 import type { Config, ConfigInput, Home, Settings } from '../src/model/config.js';
-import type { GcpProps, LatebindProps, LogsProps, ZoneProps } from './props.js';
+import type { GcpProps, LatebindProps, LogsProps, OrganizationProps, ZoneProps } from './props.js';
 
 // Role and rule names hold 64 characters, and start with the stack's name and region.
 const MAX_STACK_NAME = 35;
@@ -18,6 +18,7 @@ export type PropsMatchSchema = [
   None<Difference<LatebindProps, ConfigInput>>,
   None<Difference<ZoneProps, NonNullable<ConfigInput['zones']>[number]>>,
   None<Difference<LogsProps, ConfigInput['logs']>>,
+  None<Difference<OrganizationProps, ConfigInput['organization']>>,
   None<Difference<GcpProps, ConfigInput['gcp']>>,
 ];
 

@@ -2,16 +2,10 @@ import { unescape } from 'node:querystring';
 import { z } from 'zod';
 import type { Hint } from '../engine/contracts/hint.js';
 import type { Settings } from '../model/config.js';
-import { placesOf } from '../model/kind.js';
-import {
-  covers,
-  GLOBAL,
-  resourceKey,
-  type Place,
-  type ResourceRef,
-  type Tags,
-} from '../model/resource.js';
+import { isSweptIn } from '../model/kind.js';
+import { GLOBAL, resourceKey, type Place, type ResourceRef, type Tags } from '../model/resource.js';
 import { quote } from '../model/suggest.js';
+import { isWatchedAccount } from '../model/watched.js';
 import { parseArn } from './arn.js';
 import { DECLARATION_KEY, factsOf, isDeletion, OMITTED } from './event-facts.js';
 import { textsAt, valuesAt } from './event-paths.js';
@@ -23,6 +17,7 @@ import {
   writingRoleNames,
 } from './event-selectors.js';
 import type { AwsEvent, AwsKind, EventSource } from './kind.js';
+import { MEMBERSHIP_EVENTS, membershipHints } from './membership-events.js';
 import type { AwsWriter } from './writer.js';
 
 /** A malformed, failed or unknown event. Retrying it cannot help. */
@@ -55,6 +50,8 @@ export function hintsFromAwsEvent(body: unknown, context: EventContext): Hint[] 
   if (textsAt(event, CALLER_ROLE).some((role) => ownRoles.includes(role))) return [];
   if (is(event, STACK_CHANGE))
     return isOwnDeployment(event, settings) ? [{ type: 'sweep', migrateAt: 0 }] : [];
+  if (settings.members && selects(MEMBERSHIP_EVENTS, event))
+    return membershipHints(event, settings);
 
   const sources = kinds.flatMap((kind) =>
     sourcesFor(kind, event).map((source) => ({ kind, source })),
@@ -64,9 +61,17 @@ export function hintsFromAwsEvent(body: unknown, context: EventContext): Hint[] 
     throw new UnusableEventError(`No kind or writer knows the event ${describe(event)}.`);
   }
   return distinct([
+    ...unknownSender(event, settings),
     ...sources.flatMap(({ kind, source }) => hintsForKind(kind, source, event, settings)),
     ...touching.flatMap((writer) => writer.touched(event)),
   ]);
+}
+
+/** An event shows that its account has a spoke, so the event of its arrival must have been lost. */
+function unknownSender({ account }: AwsEvent, settings: Settings): Hint[] {
+  const isKnown =
+    isWatchedAccount(account, settings) || settings.zones.some((rule) => rule.account === account);
+  return settings.members && !isKnown ? [{ type: 'member', account }] : [];
 }
 
 function checked(body: unknown): AwsEvent {
@@ -97,7 +102,9 @@ function isOwnDeployment(event: AwsEvent, { home }: Settings): boolean {
   const [stackId] = textsAt(event, 'detail.stack-id');
   const [status] = textsAt(event, 'detail.status-details.status');
   const finished = STACK_CHANGE.statuses.some((one) => one === status);
-  return finished && stackId?.startsWith(stackIdPrefix(home)) === true;
+  return (
+    finished && event.account === home.account && stackId?.startsWith(stackIdPrefix(home)) === true
+  );
 }
 
 function sourcesFor(kind: AwsKind, event: AwsEvent): EventSource[] {
@@ -116,7 +123,9 @@ function hintsForKind(
   if (source.unless?.some(present)) return [];
 
   const place = { account: event.account, region: kind.global ? GLOBAL : event.region };
-  const watched = (one: Place): boolean => placesOf(kind, settings).some((at) => covers(at, one));
+  // A sender controls all but the envelope, so it is believed only about its own account.
+  const watched = (one: Place): boolean =>
+    one.account === event.account && isSweptIn(kind, one, settings);
   const texts = source.paths.flatMap((path) => textsAt(event, path));
   const announced = source.tags === undefined ? undefined : declarationsAt(event, source.tags);
   const [facts, deleted] = [factsOf(event, source), isDeletion(event) || undefined];

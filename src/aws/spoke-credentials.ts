@@ -22,17 +22,18 @@ export function spokeCredentials(
   role: SpokeRole,
   clock: Clock,
   requestHandler: object,
+  assume = async (account: string): Promise<AwsCredentialIdentity> => {
+    const { fromTemporaryCredentials } = await credentialProviders();
+    return fromTemporaryCredentials({
+      params: { RoleArn: roleArn(home, account, role.name), RoleSessionName: role.session },
+      clientConfig: { region: home.region, requestHandler },
+    })();
+  },
 ): (account: string) => AwsCredentialIdentityProvider | undefined {
   const sessions = new LRUCache<string, AwsCredentialIdentity>({
     max: MOST_ACCOUNTS,
     ignoreFetchAbort: true,
-    async fetchMethod(account) {
-      const { fromTemporaryCredentials } = await credentialProviders();
-      return fromTemporaryCredentials({
-        params: { RoleArn: roleArn(home, account, role.name), RoleSessionName: role.session },
-        clientConfig: { region: home.region, requestHandler },
-      })();
-    },
+    fetchMethod: (account) => assume(account),
   });
   const sessionOf = (account: string): Promise<AwsCredentialIdentity> => {
     const expiry = sessions.peek(account)?.expiration?.getTime() ?? Infinity;

@@ -4,7 +4,7 @@ import type { AwsAccess } from './access.js';
 import { AwsApi } from './api.js';
 import { isNotSubscribed, isThrottling } from './failures.js';
 
-const tagging = new AwsApi(
+export const tagging = new AwsApi(
   'tag',
   () => import('@aws-sdk/client-resource-groups-tagging-api'),
   'ResourceGroupsTaggingAPIClient',

@@ -4,10 +4,10 @@ import { adviseOnDestination } from '../links/logs.js';
 import { baseDomain } from '../links/zone-rules.js';
 import { configSchema, type Config, type Home, type Settings } from '../model/config.js';
 import { isWithin } from '../model/dns-name.js';
+import { describeShape } from '../model/shapes.js';
 import { isStatusReason, stateOf } from '../model/status.js';
 import { quote, suggest } from '../model/suggest.js';
 import { catalog } from '../registry/registry.js';
-import { describeShape } from './shapes.js';
 
 export interface ConfigFault {
   /** The keys and indexes that lead to the field. */

@@ -7,6 +7,7 @@ import {
   writingRoleNames,
 } from '../aws/event-selectors.js';
 import type { AwsKind, EventSelector } from '../aws/kind.js';
+import { MEMBERSHIP_EVENTS } from '../aws/membership-events.js';
 import { GCP_EVENT_PATTERN } from '../gcp/events.js';
 import type { Settings } from '../model/config.js';
 import { watchedAccounts } from '../model/watched.js';
@@ -90,6 +91,7 @@ export function eventRules(settings: Settings): EventRule[] {
   const interests = [...kinds.flatMap((kind) => ofKind(kind, settings)), ...ofWriters(settings)];
   const services = sortedSet(interests.map(({ service }) => service));
   return [
+    ...(settings.organization ? [membershipRule()] : []),
     ...services.map((service) => serviceRule(service, interests, settings)),
     ...(kinds.length > 0 ? [tagChangeRule(kinds, settings)] : []),
   ];
@@ -177,9 +179,15 @@ function serviceRule(service: string, all: readonly Interest[], settings: Settin
   const accounts = interests.flatMap((interest) => interest.accounts);
   return {
     name: service,
-    pattern: forAccounts(pattern, accounts),
+    pattern: forAccounts(pattern, accounts, settings),
     global: GLOBAL_SERVICES.includes(service),
   };
+}
+
+function membershipRule(): EventRule {
+  const { service, calls } = MEMBERSHIP_EVENTS;
+  const detail = { eventName: calls, errorCode: [ABSENT] };
+  return { name: service, pattern: { source: [`aws.${service}`], detail }, global: true };
 }
 
 /** Matches changes to any tag key, because a selector can use any key. */
@@ -194,14 +202,19 @@ function tagChangeRule(kinds: readonly AwsKind[], settings: Settings): EventRule
     },
   };
   const accounts = kinds.flatMap((kind) => accountsOf(kind, settings));
-  return { name: 'tag', pattern: forAccounts(pattern, accounts), global: false };
+  return { name: 'tag', pattern: forAccounts(pattern, accounts, settings), global: false };
 }
 
 /**
  * Limits a pattern to these accounts, unless that would make it too long. The filter only saves
  * cost, since discover checks each event's account again.
  */
-function forAccounts(pattern: EventPattern, accounts: readonly string[]): EventPattern {
+function forAccounts(
+  pattern: EventPattern,
+  accounts: readonly string[],
+  { organization }: Settings,
+): EventPattern {
+  if (organization) return pattern;
   const narrowed = { account: [...new Set(accounts)], ...pattern };
   return JSON.stringify(narrowed).length <= PATTERN_LIMIT ? narrowed : pattern;
 }

@@ -46,6 +46,6 @@ function labelsMatter(project: string, settings: Settings): boolean {
   return (
     zones.some((rule) => isClaimant(project, rule, settings)) ||
     shared.length > 0 ||
-    /where/i.test(JSON.stringify(links))
+    /where|"each"/i.test(JSON.stringify(links))
   );
 }

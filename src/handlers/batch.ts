@@ -30,13 +30,14 @@ export const MIGRATION_POLL_MS = 15_000;
 const WORKING_SHARE = 0.17;
 
 export function batchHandler<Content>(
-  { ledger, clock, log }: Engine,
+  { ledger, members, clock, log }: Engine,
   worker: Worker,
   consumer: Consumer<Content>,
 ): (batch: Batch) => Promise<BatchResult> {
   return async ({ Records }) => {
     const deadline = clock.now() + worker.timeoutSeconds * 1000 * WORKING_SHARE;
     const format = await ledger.open('write');
+    await members.load();
     const messages = Records.flatMap(({ messageId: id, body }) => {
       try {
         return [{ id, content: consumer.parse(JSON.parse(body)) }];

@@ -1,6 +1,7 @@
 import type { Bus, Clock, Log, Metrics, Queues, Table } from '../engine/contracts/ports.js';
 import type { Writer } from '../engine/contracts/writer.js';
 import { Ledger } from '../engine/ledger/ledger.js';
+import { MemberCache } from '../engine/ledger/member-cache.js';
 import { bestEffort } from '../engine/shared/best-effort-bus.js';
 import type { Engine } from '../engine/shared/context.js';
 import type { Settings } from '../model/config.js';
@@ -20,7 +21,11 @@ export interface Ports extends Clouds {
 }
 
 export function createEngine(ports: Ports): Engine {
-  const { aws, gcp, table, wrapWriter = (writer) => writer, ...shared } = ports;
+  const { aws: access, gcp, table, wrapWriter = (writer) => writer, ...shared } = ports;
+  const ledger = new Ledger(table, ports.clock);
+  const members = new MemberCache(ledger, ports.settings);
+  const { settings } = members;
+  const aws = { ...access, settings };
   const connectors = new Map<string, () => Writer>([
     ...awsWriters.map((writer) => [writer.name, () => writer.connect(aws)] as const),
     ...gcpWriters.map((writer) => [writer.name, () => writer.connect(requireGcp(gcp))] as const),
@@ -31,8 +36,10 @@ export function createEngine(ports: Ports): Engine {
     ...shared,
     bus: bestEffort(ports.bus, ports.log, ports.metrics),
     catalog,
-    ledger: new Ledger(table, ports.clock),
-    sources: createSources(ports),
+    settings,
+    ledger,
+    members,
+    sources: createSources({ aws, gcp }),
     writerFor(scope) {
       const [name = ''] = scope.split(':');
       const writer = writers.get(name) ?? wrapWriter(registered(connectors, name)());

@@ -1,3 +1,4 @@
+import pRetry from 'p-retry';
 import { brokenEventPaths } from '../deploy/event-path/index.js';
 import { sweepMessageSchema } from '../engine/contracts/message-schemas.js';
 import {
@@ -21,7 +22,7 @@ import type { Ports } from './engine.js';
  * code that cannot read the new format. If that event is lost, it starts after this long.
  */
 const DEPLOYMENT_MS = 60 * 60_000;
-const TRIES = 3;
+const RETRIES = 2;
 const PAUSE_MS = 5000;
 
 export function sweepConsumer(engine: Engine, ports: Ports): Consumer<SweepMessage> {
@@ -29,19 +30,18 @@ export function sweepConsumer(engine: Engine, ports: Ports): Consumer<SweepMessa
     const orders = messages.filter(isOrder);
     if (orders.length < messages.length) await concludeSweep(engine, deadline);
     const started = orders.length > 0 && (await startSweep(engine, orders));
-    if (started && engine.settings.alarms) await reportEventPaths(ports);
+    if (started && engine.settings.alarms) await reportEventPaths(engine, ports);
   }
 
   // The queue returns a failed message only after 15 minutes, and the whole sweep would wait.
-  async function persistently<Result>(work: () => Promise<Result>, tries = TRIES): Promise<Result> {
-    try {
-      return await work();
-    } catch (error) {
-      if (tries === 1) throw error;
-      engine.log.warn('A step of the sweep is tried again', { error: errorText(error) });
-      await engine.clock.sleep(PAUSE_MS);
-      return persistently(work, tries - 1);
-    }
+  function persistently<Result>(work: () => Promise<Result>): Promise<Result> {
+    return pRetry(work, {
+      retries: RETRIES,
+      minTimeout: PAUSE_MS,
+      factor: 1,
+      onFailedAttempt: (error) =>
+        engine.log.warn('A step of the sweep failed', { error: errorText(error) }),
+    });
   }
 
   return {
@@ -49,7 +49,7 @@ export function sweepConsumer(engine: Engine, ports: Ports): Consumer<SweepMessa
 
     async handle(messages, deadline) {
       const places = messages.filter(
-        (one): one is Received<PlaceMessage> => 'place' in one.content,
+        (one): one is Received<PlaceMessage> => 'places' in one.content,
       );
       const attempt = <Content>(
         some: readonly Received<Content>[],
@@ -64,7 +64,7 @@ export function sweepConsumer(engine: Engine, ports: Ports): Consumer<SweepMessa
             );
       const failures = await Promise.all([
         attempt(
-          messages.filter(({ content }) => !('place' in content)),
+          messages.filter(({ content }) => !('places' in content)),
           (steps) => coordinate(steps, deadline),
         ),
         ...CLOUDS.map((cloud) =>
@@ -99,11 +99,11 @@ export function sweepConsumer(engine: Engine, ports: Ports): Consumer<SweepMessa
 }
 
 function isOrder(message: SweepMessage): message is SweepOrder {
-  return !('place' in message || 'reported' in message);
+  return !('places' in message || 'reported' in message);
 }
 
-async function reportEventPaths({ aws, log, metrics }: Ports): Promise<void> {
-  const faults = await brokenEventPaths(aws);
+async function reportEventPaths({ settings, log, metrics }: Engine, { aws }: Ports): Promise<void> {
+  const faults = await brokenEventPaths({ ...aws, settings });
   for (const fault of faults) log.error('Events may not arrive', { fault });
   if (faults.length > 0) metrics.record('EventPathFaults', faults.length);
 }

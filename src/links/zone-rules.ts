@@ -1,6 +1,7 @@
 import type { Settings, ZoneRule } from '../model/config.js';
 import { zoneOwner } from '../model/watched.js';
 import { canonicalName, isWithin } from '../model/dns-name.js';
+import { isAmong } from '../model/organization.js';
 import {
   EVERYWHERE,
   GLOBAL,
@@ -92,5 +93,5 @@ export function modeUnder(rules: readonly ZoneRule[], settings: Settings): 'writ
 
 /** Whether an account or project may claim names under a rule. By default only the zone's owner may. */
 export function isClaimant(claimant: string, rule: ZoneRule, settings: Settings): boolean {
-  return (rule.claimants ?? [zoneOwner(rule, settings)]).includes(claimant);
+  return isAmong(rule.claimants ?? [zoneOwner(rule, settings)], claimant, settings);
 }

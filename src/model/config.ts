@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { canonicalName } from './dns-name.js';
 import { oneOf, wholeNumber } from './options.js';
+import { UNIT, type Member } from './organization.js';
+import { describeShape } from './shapes.js';
 import { suggest } from './suggest.js';
 
 /** An object schema that rejects an unknown key and suggests the nearest valid one. */
@@ -49,8 +51,15 @@ function count(min: number, max: number): z.ZodType<number, number | string> {
 const PROJECT = '(?:[a-z0-9.-]+:)?[a-z][a-z0-9-]{0,28}[a-z0-9]';
 const account = idMatching(/^\d{12}$/, 'an AWS account ID of 12 digits');
 const project = idMatching(new RegExp(`^${PROJECT}$`), 'a Google project ID (not its number)');
-const claimant = idMatching(new RegExp(`^(\\d{12}|${PROJECT})$`), 'an account ID or a project ID');
-const associate = idMatching(/^(\d{12}|vpc-[0-9a-f]+)$/, 'an account ID or a VPC ID');
+const unit = idMatching(UNIT, "an OU's ID such as ou-ab12-11111111, or a root's such as r-ab12");
+const accountOrUnit = idMatching(
+  new RegExp(`^(\\d{12}|${PROJECT})$|${UNIT.source}`),
+  'an account ID, an OU ID or a project ID',
+);
+const associate = idMatching(
+  new RegExp(`^(\\d{12}|vpc-[0-9a-f]+)$|${UNIT.source}`),
+  'an account ID, an OU ID or a VPC ID',
+);
 const region = z
   .string()
   .regex(/^[a-z]{2,4}(-[a-z]+)+-\d+$/, 'Expected a region such as eu-west-1.');
@@ -77,7 +86,7 @@ const zoneRule = strictObject({
   visibility: word(['public', 'private']).optional(),
   account: account.optional(),
   project: project.optional(),
-  claimants: z.array(claimant).optional(),
+  claimants: z.array(accountOrUnit).optional(),
   allow: z.array(word(['apex', 'wildcard'])).default([]),
   protect: z.array(dnsName).default([]),
   associate: z.array(associate).default([]),
@@ -93,15 +102,42 @@ const wordMap = z.record(
   z.union([scalar, z.array(scalar), z.record(z.string(), scalar)]),
 );
 
-/** A `links` entry: `on`, and one key for each declaration. The link types validate the values. */
+const tags = z.record(z.string(), scalar.transform(String));
+
+/** The `each` of a `links` entry: the resources that act as if they carried its declarations. */
+export const eachSchema = strictObject({
+  kind: z.string('Expected a kind, such as rds-instance.').trim().toLowerCase(),
+  name: z.string().min(1).optional(),
+  where: tags.optional(),
+  except: tags.optional(),
+  accounts: z.array(accountOrUnit).min(1).optional(),
+  regions: z.array(z.string().min(1)).min(1).optional(),
+});
+
+/** A `links` entry: `on` or `each`, and one key for each declaration. The link types validate the values. */
 export const linkEntrySchema = z.record(
   z.string(),
   z.union([z.string(), wordMap], 'Expected a string like a tag value, or a map of options.'),
 );
 
+/** Stores `each` as it was parsed, so that the functions need no schema to read it. */
+const configEntry = linkEntrySchema.transform((entry, context): LinkEntry => {
+  if (entry.each === undefined) return entry;
+  const { data: each, error } = eachSchema.safeParse(entry.each, { error: describeShape });
+  for (const issue of error?.issues ?? [])
+    context.addIssue({ ...issue, path: ['each', ...issue.path] });
+  return each ? { ...entry, each } : entry;
+});
+
 export const configSchema = strictObject({
   regions: z.array(region).min(1).optional(),
   accounts: z.array(account).default([]),
+  organization: strictObject({
+    id: idMatching(/^o-[0-9a-z]{10,32}$/, "an organization's ID such as o-a1b2c3d4e5"),
+    units: z.array(unit).min(1),
+    exclude: z.array(account).default([]),
+    admin: account.optional(),
+  }).optional(),
   kinds: z.array(z.string()).min(1).optional(),
   mode: mode.default('write'),
   sweepMinutes: count(1, 1440).default(15),
@@ -140,7 +176,7 @@ export const configSchema = strictObject({
     pushAudience: z.string().min(1).optional(),
     pushConcurrency: count(1, 1000).optional(),
   }).optional(),
-  links: z.record(z.string(), linkEntrySchema).default({}),
+  links: z.record(z.string(), configEntry).default({}),
 }).superRefine((config, context) => {
   config.zones.forEach((rule, index) => {
     if (rule.project && !config.gcp?.projects.includes(rule.project)) {
@@ -156,6 +192,7 @@ export type ConfigInput = z.input<typeof configSchema>;
 export type Config = z.output<typeof configSchema>;
 export type ZoneRule = Config['zones'][number];
 export type LinkEntry = z.output<typeof linkEntrySchema>;
+export type Each = z.output<typeof eachSchema>;
 
 /** Where the main stack runs. */
 export interface Home {
@@ -165,7 +202,11 @@ export interface Home {
   readonly stack: string;
 }
 
-export type Settings = Config & { readonly home: Home };
+export type Settings = Config & {
+  readonly home: Home;
+  /** The organization's accounts by ID, from the ledger. Absent offline and at synthesis. */
+  readonly members?: ReadonlyMap<string, Member>;
+};
 
 /** The settings of an empty config. */
 export function defaultSettings(home: Home): Settings {

@@ -11,7 +11,11 @@ export type Declaration = {
   /** The key's canonical spelling. For a mistyped key, that of the key that was probably meant. */
   readonly key: string;
   readonly value: LinkEntry[string];
+  /** It comes from an `each` entry that the resource matches. */
+  readonly fromEach?: boolean;
 } & (DeclarationKey | { readonly mistyped: StatusReason });
+
+const CARRIER_KEYS = ['on', 'each'];
 
 export function declarationText({ value }: Declaration): string {
   return typeof value === 'string' ? value : JSON.stringify(value);
@@ -35,14 +39,14 @@ export function declarationsInTags(
     .sort((a, b) => (a.written < b.written ? -1 : 1));
 }
 
-/** The declarations of a `links` entry: every key but `on`. */
+/** The declarations of a `links` entry: every key but `on` and `each`. */
 export function declarationsInEntry(entry: LinkEntry, keywords: readonly string[]): Declaration[] {
   return Object.entries(entry)
-    .filter(([written]) => written !== 'on')
+    .filter(([written]) => !CARRIER_KEYS.includes(written))
     .map(([written, value]) => {
       const parsed = parseKey(`latebind:${written}`, keywords);
       if (parsed && 'keyword' in parsed) return { written, key: keyText(parsed), value, ...parsed };
-      const message = `Unknown key ${quote(written)}. ${suggest(written, ['on', ...keywords])}`;
+      const message = `Unknown key ${quote(written)}. ${suggest(written, [...CARRIER_KEYS, ...keywords])}`;
       const key = parsed?.meant ? keyText(parsed.meant) : written;
       return { written, key, value, mistyped: statusReason('InvalidKey', message) };
     });

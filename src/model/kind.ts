@@ -1,6 +1,7 @@
 import type { Settings } from './config.js';
-import { watchedAccounts, watchedRegions } from './watched.js';
+import { isWatchedAccount, watchedAccounts, watchedRegions } from './watched.js';
 import {
+  covers,
   EVERYWHERE,
   GLOBAL,
   type Attribute,
@@ -56,8 +57,9 @@ export function confirmDelay(kind: Kind): number {
 
 /** The accounts or projects in which resources of this kind may be read. */
 export function accountsOf(kind: Kind, settings: Settings): string[] {
-  const watched = kind.cloud === 'aws' ? watchedAccounts(settings) : (settings.gcp?.projects ?? []);
-  if (!kind.isZone) return watched;
+  if (!kind.isZone) {
+    return kind.cloud === 'aws' ? watchedAccounts(settings) : (settings.gcp?.projects ?? []);
+  }
   const holdingZones = settings.zones.flatMap((rule) => {
     if (kind.cloud === 'gcp') return rule.project ?? [];
     return rule.project ? [] : (rule.account ?? settings.home.account);
@@ -65,18 +67,34 @@ export function accountsOf(kind: Kind, settings: Settings): string[] {
   return [...new Set(holdingZones)];
 }
 
+/** Whether `accountsOf` has this account. It does not list an organization to find out. */
+export function isReadIn(kind: Kind, account: string, settings: Settings): boolean {
+  return isInEveryAccount(kind)
+    ? isWatchedAccount(account, settings)
+    : accountsOf(kind, settings).includes(account);
+}
+
 /** Zones are watched whatever `kinds` lists, because every record needs them. */
 export function isWatched(kind: Kind, settings: Settings): boolean {
   const listed = kind.isZone === true || (settings.kinds?.includes(kind.name) ?? true);
-  return listed && accountsOf(kind, settings).length > 0;
+  return listed && (isInEveryAccount(kind) || accountsOf(kind, settings).length > 0);
 }
 
-/** Where the sweep lists this kind. */
-export function placesOf(kind: Kind, settings: Settings): Place[] {
+/** Where the sweep lists this kind: in all its accounts, or in those `among` them. */
+export function placesOf(kind: Kind, settings: Settings, among?: readonly string[]): Place[] {
   if (!isWatched(kind, settings)) return [];
   const awsRegions = kind.global ? [GLOBAL] : watchedRegions(settings);
   const regions = kind.cloud === 'gcp' ? [EVERYWHERE] : awsRegions;
-  return accountsOf(kind, settings).flatMap((account) =>
-    regions.map((region) => ({ account, region })),
-  );
+  const accounts =
+    among?.filter((account) => isReadIn(kind, account, settings)) ?? accountsOf(kind, settings);
+  return accounts.flatMap((account) => regions.map((region) => ({ account, region })));
+}
+
+/** Whether the sweep lists this kind in a place. Only there do its tags and events count. */
+export function isSweptIn(kind: Kind, place: Place, settings: Settings): boolean {
+  return placesOf(kind, settings, [place.account]).some((swept) => covers(swept, place));
+}
+
+function isInEveryAccount({ cloud, isZone }: Kind): boolean {
+  return cloud === 'aws' && !isZone;
 }

@@ -99,6 +99,10 @@ export function keyPrefix(kind: string, { account, region }: Place): string {
   return region === EVERYWHERE ? `${kind}/${account}/` : `${kind}/${account}/${region}/`;
 }
 
+export function placeKey({ account, region }: Place): string {
+  return `${account}/${region}`;
+}
+
 export function resourceKey(ref: ResourceRef): string {
   return keyPrefix(ref.kind, ref) + ref.id;
 }

@@ -1,5 +1,8 @@
 import type { AwsAccess } from '../aws/access.js';
 import { listIfAvailable, readIfAvailable } from '../aws/availability.js';
+import type { AwsKind } from '../aws/kind.js';
+import { listMembers, readMember } from '../aws/organization.js';
+import { taggedArns } from '../aws/tag-index.js';
 import type { Sources } from '../engine/contracts/ports.js';
 import type { GcpAccess } from '../gcp/access.js';
 import { listUnlessDisabled } from '../gcp/disabled-api.js';
@@ -26,6 +29,14 @@ export function createSources({ aws, gcp }: Clouds): Sources {
         : listUnlessDisabled(requireGcp(gcp), registered(gcpKind, kind), place),
     canonicalAccount: (cloud, account) =>
       cloud === 'gcp' && gcp ? gcp.projectId(account) : Promise.resolve(account),
+    async taggedKinds(place, query) {
+      const arns = await taggedArns(aws, place, query);
+      const isTagged = (kind: AwsKind): boolean =>
+        arns.some((arn) => kind.parse(arn, aws.settings) ?? kind.nameIn?.(arn));
+      return awsKinds.filter(isTagged).map(({ name }) => name);
+    },
+    listMembers: () => listMembers(aws),
+    readMember: (account) => readMember(aws, account),
   };
 }
 

@@ -73,7 +73,7 @@ function rulesOf(settings: Settings): (event: AwsEvent) => boolean {
   const accounts = [...watchedAccounts(settings), ...zones.flatMap(({ account }) => account ?? [])];
   const regions = [home.region, ...watchedRegions(settings)];
   return (event) =>
-    accounts.includes(event.account) &&
+    (settings.organization !== undefined || accounts.includes(event.account)) &&
     rules.some(
       ({ pattern, global }) =>
         (global ? event.region === globalRegion(home.partition) : regions.includes(event.region)) &&

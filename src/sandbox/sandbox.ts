@@ -92,6 +92,7 @@ export class Sandbox {
   deploy({ config, scheduled = false, announced = true }: DeployOptions = {}): this {
     if (config) this.settings = { ...configSchema.parse(config), home: this.settings.home };
     this.bus.connect(this.settings, this.stack.queues.hints, this.stack.queues.releases);
+    this.aws.organization.deploy(this.settings);
     this.aws.events.deploy(this.settings);
     this.stack.start(this.settings, scheduled);
     if (announced) this.stack.announceDeployment();
@@ -147,7 +148,8 @@ export class Sandbox {
   }
 
   private isStopped(event: AwsEvent, queue: HintQueue): boolean {
-    const { cloudtrail, events } = this.aws;
+    const { cloudtrail, events, organization } = this.aws;
+    if (this.settings.organization && !organization.hasSpoke(event.account)) return true;
     const isUnlogged = event['detail-type'] === AUDIT_DETAIL_TYPE && !cloudtrail.logsWrites(event);
     return isUnlogged || events.stops(event, queue);
   }

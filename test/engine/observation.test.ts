@@ -8,6 +8,8 @@ import {
 } from '../../src/engine/discover/observation.js';
 import type { ResourceRecord } from '../../src/engine/ledger/records.js';
 import type { Resource } from '../../src/model/resource.js';
+import { defaultSettings } from '../../src/model/config.js';
+import { SANDBOX_HOME } from '../../src/sandbox/sandbox.js';
 import { catalog } from '../../src/registry/registry.js';
 
 // The rules of "When a link is removed" in docs/declarations.md.
@@ -38,7 +40,12 @@ type Read = readonly [second: number, what: keyof typeof READS];
 
 /** The record of a tagged resource after these further reads. */
 function after(reads: readonly Read[], kind = 'rds-instance'): ResourceRecord {
-  const terms = { kind: kindNamed(catalog, kind), keywords: ['dns'], searches: [] };
+  const terms = {
+    kind: kindNamed(catalog, kind),
+    keywords: ['dns'],
+    searches: [],
+    settings: defaultSettings(SANDBOX_HOME),
+  };
   return reads.reduce(
     (record, [second, what]) =>
       nextRecord(record, { ref, ...READS[what] }, { ...terms, now: second * 1000 }),

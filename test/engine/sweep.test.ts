@@ -55,10 +55,10 @@ test('rival claims in a quick place and a slow place meet before either is writt
 
 test('an event does not wait for a sweep that has already seen its resource', async () => {
   const scene = await Scene.start(CONFIG);
-  scene.wire.injectOnce(
-    ({ input }) => JSON.stringify(input).includes(`"sk":"place/${BAD}/us-east-1`),
-    { type: 'delay', ms: 4 * MINUTE },
-  );
+  scene.wire.injectOnce(({ input }) => JSON.stringify(input).includes(`"sk":"${BAD}/us-east-1"`), {
+    type: 'delay',
+    ms: 4 * MINUTE,
+  });
   scene.bus.deliveries = () => [20 * SECOND];
   const { endpoint } = scene.database('db', 'db.example.com', { account: GOOD });
   scene.stack.orderSweep();
@@ -75,16 +75,26 @@ test('a place that never reports is given up at the next sweep, and named', asyn
   scene.wire.inject((call) =>
     readsIn(BAD)(call)
       ? { type: 'delay', ms: 5 * SECOND }
-      : JSON.stringify(call.input).includes(`"sk":"place/${BAD}/us-east-1`)
+      : JSON.stringify(call.input).includes(`"sk":"${BAD}/us-east-1"`)
         ? crash
         : undefined,
   );
   scene.stack.orderSweep();
-  await scene.runFor(10 * MINUTE);
+  await scene.runFor(12 * MINUTE);
   scene.stack.orderSweep();
   await scene.runFor(MINUTE);
   expect(scene.lookup('db.example.com')).toEqual([endpoint]);
   expect(JSON.stringify(scene.stack.logs)).toContain(`Sweeping in ${BAD} (us-east-1)`);
+});
+
+test('a place that is slow but alive is not given up', async () => {
+  const scene = await Scene.start(CONFIG);
+  scene.wire.injectOnce(mentions(`"prefix":"${BAD}/us-east-1/`), { type: 'delay', ms: 8 * MINUTE });
+  scene.stack.orderSweep();
+  await scene.runFor(7 * MINUTE);
+  expect((await lastSweep(scene)).finishedAt).toBeUndefined();
+  await scene.sweep();
+  expect(scene.stack.logs.filter(({ level }) => level === 'error')).toEqual([]);
 });
 
 test('a sweep that is ordered during another follows it', async () => {

@@ -1,4 +1,4 @@
-import { watchedAccounts } from '../../model/watched.js';
+import { isWatchedAccount } from '../../model/watched.js';
 import { arnOf } from '../arn.js';
 import { defineKind } from '../define-kind.js';
 import { request } from '../event-paths.js';
@@ -29,7 +29,7 @@ export const logsDestination: AwsKind = defineKind({
   },
   async read(aws, ref) {
     // Other accounts may subscribe to a destination but not read it, so it is assumed to exist.
-    if (!watchedAccounts(aws.settings).includes(ref.account)) return { destinationName: ref.id };
+    if (!isWatchedAccount(ref.account, aws.settings)) return { destinationName: ref.id };
     const input = { DestinationNamePrefix: ref.id };
     for await (const { destinations } of logs.pages(aws, ref, 'DescribeDestinations', input)) {
       const found = destinations?.find(({ destinationName }) => destinationName === ref.id);
@@ -42,6 +42,6 @@ export const logsDestination: AwsKind = defineKind({
   describe: ({ destinationName: id }, place, { settings }) => ({
     id,
     arn: arnOf(settings, 'logs', place, `destination:${id}`),
-    tags: watchedAccounts(settings).includes(place.account) ? undefined : {},
+    tags: isWatchedAccount(place.account, settings) ? undefined : {},
   }),
 });

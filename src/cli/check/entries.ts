@@ -3,8 +3,8 @@ import type { Path, YamlSource } from '../../config/yaml-source.js';
 import { carrierOf, entryCarrier, interpretEntry } from '../../engine/declarations/entry.js';
 import { namedBy } from '../../engine/declarations/reference.js';
 import type { Config, LinkEntry, Settings } from '../../model/config.js';
-import { isStatusReason, statusReason, type StatusReason } from '../../model/status.js';
-import { listSome, quote } from '../../model/suggest.js';
+import { isStatusReason, type StatusReason } from '../../model/status.js';
+import { listSome } from '../../model/suggest.js';
 import { catalog } from '../../registry/registry.js';
 import { addClaims, claimContext, type ClaimContext } from './claims.js';
 import type { Origin, StackResource } from './contents.js';
@@ -68,8 +68,5 @@ export function checkEntry(
 function whyNoCarrier(entry: LinkEntry, settings: Settings): StatusReason | undefined {
   const on = carrierOf(entry, { catalog, settings });
   if (!on || isStatusReason(on)) return undefined;
-  const [, option] = /\s((?:account|project|region|network)=\S*)/i.exec(on.text) ?? [];
-  if (!option) return whyNoneWatched(namedBy(on), settings);
-  const message = `\`on\` takes no options, so ${quote(option)} counts as a part of the name. Give the resource's full reference instead.`;
-  return statusReason('InvalidReference', message);
+  return whyNoneWatched(namedBy(on), settings);
 }

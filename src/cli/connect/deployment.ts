@@ -5,7 +5,8 @@ import {
 } from '@aws-sdk/client-cloudformation';
 import type { Clock, Queues } from '../../engine/contracts/ports.js';
 import { awaitsMigration, Ledger, LedgerFormatError } from '../../engine/ledger/ledger.js';
-import { defaultSettings, type Settings } from '../../model/config.js';
+import { MemberCache } from '../../engine/ledger/member-cache.js';
+import { defaultSettings, type Home, type Settings } from '../../model/config.js';
 import { OUTPUTS } from '../../model/topology.js';
 import type { Context } from '../command.js';
 import { CommandError } from '../output/exit.js';
@@ -66,8 +67,14 @@ export async function findDeployment(cloud: Cloud): Promise<Deployment | Undeplo
     queues: { hints: cloud.queue(hints), scopes: cloud.queue(scopes), sweeps: cloud.queue(sweeps) },
     deadLetterUrls: deadLetters.split(','),
     createdAt: stack.CreationTime?.getTime() ?? clock.now(),
-    settings: await ledger.control('settings'),
+    settings: await settingsIn(ledger, home),
   };
+}
+
+/** An earlier release stored fewer keys, so the defaults fill in. */
+async function settingsIn(ledger: Ledger, home: Home): Promise<Settings | undefined> {
+  const stored = await ledger.control('settings');
+  return stored && new MemberCache(ledger, { ...defaultSettings(home), ...stored }).load();
 }
 
 export async function openLedger(cloud: Cloud, table: string): Promise<Ledger> {

@@ -1,9 +1,10 @@
 import type { Settings } from '../../model/config.js';
-import { isStatusReason, type StatusReason } from '../../model/status.js';
+import { isStatusReason, stateOf, type StatusReason } from '../../model/status.js';
 import type { LinkType } from '../contracts/link-type.js';
 import type { Claim, LinkRecord } from '../ledger/records.js';
 import type { LinkState } from '../ledger/scope.js';
 import { isLost } from '../shared/claim-state.js';
+import { isRevocable } from '../shared/revocation.js';
 import { isPartOf, isThere, sameValue } from '../shared/values.js';
 import { elect, VACANT, type Election } from './holders.js';
 
@@ -24,8 +25,12 @@ export interface Goal {
   readonly mode: 'write' | 'observe' | 'pause';
   /** Why the config allows no write to it. */
   readonly denial?: StatusReason;
+  /** The aim only takes away what has lost its source, which this denial does not prevent. */
+  readonly cleansUp?: boolean;
   /** Its holders are no longer declared. */
   readonly ended: boolean;
+  /** An operator has asked for its deletion, and its holders have lost their right to it. */
+  readonly revoked?: boolean;
 }
 
 export function permitFor(
@@ -40,7 +45,7 @@ export function permitFor(
 
 /** Elects a link's holder and sets its goal. Without `read`, it assumes the last written value. */
 export function goalOf(
-  { id, claims, record: stored }: LinkState,
+  { id, claims, record: stored, request }: LinkState,
   basis: Pick<Claim, 'scope' | 'target'>,
   type: LinkType,
   settings: Settings,
@@ -71,6 +76,10 @@ export function goalOf(
   const facts = { type, record, claims, election };
   if (!lead) return { ...facts, aim: { to: 'release' }, mode: 'write', ended: false };
 
+  if (request?.value.action === 'remove' && record.owned && mayRevoke(holders, type, settings)) {
+    const aim = { to: 'withdraw', sourceGone: true } as const;
+    return { ...facts, aim, mode: settings.mode, ended: lead.ended !== undefined, revoked: true };
+  }
   // If claims share a link, the most cautious mode applies.
   const modes = holders.map(({ meaning }) => meaning.mode);
   const declaredMode = modes.includes('pause') ? 'pause' : modes.find(Boolean);
@@ -85,15 +94,50 @@ export function goalOf(
     ? { to: 'keep' }
     : aimOf(holders, record, type, declaredMode !== undefined, isLive);
   const permission = permitFor(type, lead, settings, aim.to === 'write' ? aim.value : undefined);
-  if (isStatusReason(permission)) {
-    return { ...facts, aim, ended, mode: declaredMode ?? 'write', denial: permission };
-  }
-  return { ...facts, aim, ended, mode: declaredMode ?? permission };
+  if (!isStatusReason(permission))
+    return { ...facts, aim, ended, mode: declaredMode ?? permission };
+
+  const denied = {
+    ...facts,
+    aim,
+    ended,
+    mode: declaredMode ?? 'write',
+    denial: permission,
+  } as const;
+  // Accounts move between OUs with no deployment, and their records must not dangle afterwards.
+  const hasMoved =
+    permission.reason === 'ClaimantNotAllowed' && settings.members?.has(lead.account);
+  const cleanUp = hasMoved && record.owned && cleanUpOf(aim, lead, record, type);
+  const mode = declaredMode ?? permitFor(type, { ...lead, trusted: true }, settings, undefined);
+  return cleanUp && mode === 'write' ? { ...denied, aim: cleanUp, cleansUp: true } : denied;
+}
+
+/** The part of an aim that deletes a link whose source is gone, or shrinks a pool. */
+function cleanUpOf(
+  aim: Goal['aim'],
+  { pooled }: Claim,
+  { written }: LinkRecord,
+  type: LinkType,
+): Goal['aim'] | undefined {
+  if (aim.to === 'withdraw') return aim.sourceGone ? aim : undefined;
+  if (aim.to !== 'write' || !pooled) return undefined;
+  const value = type.intersect?.(written, aim.value);
+  if (value === undefined) return { to: 'withdraw', sourceGone: true };
+  return sameValue(type, value, written) ? undefined : { to: 'write', value };
+}
+
+function mayRevoke(holders: readonly Claim[], type: LinkType, settings: Settings): boolean {
+  return holders.every((claim) => {
+    const permission = permitFor(type, claim, settings, claim.value);
+    const why = isStatusReason(permission) ? permission : claim.verdict;
+    return why !== undefined && isRevocable({ reason: why.reason, state: stateOf(why) });
+  });
 }
 
 /** A link that is waiting, paused or denied is not read, which saves a call. */
-export function needsRead({ aim, mode, denial, record }: Goal): boolean {
-  if (mode === 'pause' || denial || (aim.to === 'release' && mode === 'observe')) return false;
+export function needsRead({ aim, mode, denial, cleansUp, record }: Goal): boolean {
+  if (mode === 'pause' || (denial && !cleansUp) || (aim.to === 'release' && mode === 'observe'))
+    return false;
   return (
     aim.to === 'write' || record.intents.length > 0 || (aim.to === 'withdraw' && !!record.owned)
   );

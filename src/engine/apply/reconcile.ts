@@ -4,7 +4,7 @@ import { chunks, concurrently } from '../../util/concurrently.js';
 import { errorText } from '../../util/error-text.js';
 import { sameJson } from '../../util/same-json.js';
 import { linkTypeNamed } from '../contracts/catalog.js';
-import { hintMessage } from '../contracts/messages.js';
+import { hintMessage, wakeMessages } from '../contracts/messages.js';
 import type { Stored } from '../ledger/partition.js';
 import type { LinkRecord } from '../ledger/records.js';
 import type { LinkState, ScopeLedger } from '../ledger/scope.js';
@@ -15,6 +15,7 @@ import { failed, withoutChange } from './outcome.js';
 import { inspect } from './ownership.js';
 import { plan, type Conditions } from './planner.js';
 import { report } from './report.js';
+import { withCurrentRights } from './rights.js';
 import type { Turn } from './turn.js';
 import { reserveWithdrawals } from './withdrawal-limit.js';
 import { linkOf, type Planned, type Work } from './work.js';
@@ -94,7 +95,7 @@ export async function reconcile(engine: Engine, round: Round): Promise<Set<strin
   const changing = planned
     .filter(({ plan: { change } }) => change)
     .sort((a, b) => adds(a) - adds(b));
-  await write(engine, round.scope, changing, round.turn);
+  await write(engine, round.scope, await withCurrentRights(engine, changing), round.turn);
   return conclude(engine, round, works);
 }
 
@@ -147,7 +148,7 @@ async function conclude(
   { scope: name, states, onDone }: Round,
   works: readonly Work[],
 ): Promise<Set<string>> {
-  const { ledger, settings, clock, bus } = engine;
+  const { ledger, settings, clock, bus, queues } = engine;
   const scope = ledger.scope(name);
   const dirty = new Set(
     works.filter(({ result }) => !result || result.retryIn === 0).map(({ state }) => state.id),
@@ -172,7 +173,14 @@ async function conclude(
   await concurrently(states, async ({ id, request }) => {
     const own = reportOf.get(id);
     if (own && !(await save(scope, own.work.stored, own.record))) dirty.add(id);
-    else if (own && request) await scope.clearRequest(request);
+    else if (own && request && !(own.work.goal.revoked && own.record?.owned)) {
+      // The claims of an account that is no longer watched end with their link.
+      if (request.value.action !== 'adopt')
+        await queues.hints.send(wakeMessages(own.work.goal.record.holders));
+      await scope.clearRequest(request);
+      // The next round reports why the claim is denied, and may give the link to another.
+      if (own.work.goal.revoked) dirty.add(id);
+    }
     if (!dirty.has(id)) await onDone?.(id);
   });
 

@@ -74,7 +74,7 @@ export function report(
     record: {
       ...record,
       withdrawn: withdrawn || undefined,
-      holders: finished ? [] : record.holders,
+      holders: finished || (goal.revoked && !record.owned) ? [] : record.holders,
       rows: rows.map(({ declarer, row }) => ({ declarer, row })),
     },
     changes: rows.flatMap(({ change }) => change ?? []),
@@ -90,6 +90,7 @@ function holderReason(claim: Claim, goal: Goal, result: Result): StatusReason {
   // A pool member that is not ready reports its own reason, not the pool's.
   const state = (aim.to === 'write' ? (own ?? shared) : (shared ?? own)) ?? pending(record);
   if (stateOf(state) !== 'Ready') return state;
+  if (goal.denial) return goal.denial;
   const leaving =
     claim.leavingSince !== undefined &&
     'Its tag was removed. The claim ends once a second read confirms that.';

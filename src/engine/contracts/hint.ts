@@ -39,7 +39,11 @@ export type Hint =
       readonly request?: string;
       /** From when a ledger of an earlier format may be migrated. A finished deployment gives 0. */
       readonly migrateAt?: number;
+      /** List every kind in every place, whatever the tag index says. */
+      readonly full?: boolean;
     }
+  /** An account may have joined, moved or left. With `recheck`, this is the second read. */
+  | { readonly type: 'member'; readonly account: string; readonly recheck?: boolean }
   /** A delayed second read. It is dropped if a later one has been scheduled since. */
   | { readonly type: 'recheck'; readonly ref: ResourceRef; readonly due: number }
   /** Something that these declarers watch has changed. */

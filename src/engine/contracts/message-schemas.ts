@@ -6,14 +6,19 @@ import type { ScopeMessage, SweepMessage } from './messages.js';
 const place = z.object({ account: z.string(), region: z.string() });
 const ref = place.extend({ kind: z.string(), id: z.string() });
 const strings = z.array(z.string());
-const sweepOrder = z.object({ request: z.string().optional(), migrateAt: z.number().optional() });
+const flag = z.boolean().optional();
+const sweepOrder = z.object({
+  request: z.string().optional(),
+  migrateAt: z.number().optional(),
+  full: flag,
+});
 
 export const hintSchema: z.ZodType<Hint> = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('resource'),
     ref,
     announced: z.record(z.string(), z.string()).optional(),
-    deleted: z.boolean().optional(),
+    deleted: flag,
   }),
   z.object({ type: z.literal('survey'), kind: z.string(), place }),
   z.object({
@@ -23,6 +28,7 @@ export const hintSchema: z.ZodType<Hint> = z.discriminatedUnion('type', [
     actor: z.string().optional(),
   }),
   sweepOrder.extend({ type: z.literal('sweep') }),
+  z.object({ type: z.literal('member'), account: z.string(), recheck: flag }),
   z.object({ type: z.literal('recheck'), ref, due: z.number() }),
   z.object({ type: z.literal('evaluate'), declarers: strings }),
 ]);
@@ -34,7 +40,11 @@ export const scopeMessageSchema: z.ZodType<ScopeMessage> = z.object({
 });
 
 export const sweepMessageSchema: z.ZodType<SweepMessage> = z.union([
-  z.object({ sweep: z.number(), cloud: z.enum(CLOUDS), place }),
+  z.object({
+    sweep: z.number(),
+    cloud: z.enum(CLOUDS),
+    places: z.array(place.extend({ full: flag, known: flag })),
+  }),
   z.object({ reported: z.literal(true) }),
   sweepOrder,
 ]);

@@ -1,4 +1,4 @@
-import { keyPrefix, type Cloud, type Place } from '../../model/resource.js';
+import { placeKey, type Cloud, type Place } from '../../model/resource.js';
 import { groupBy } from '../../util/collect.js';
 import { chunks } from '../../util/concurrently.js';
 import { hintBody, type Hint, type HintOf } from './hint.js';
@@ -16,11 +16,19 @@ export interface ScopeMessage {
 
 export type SweepOrder = Omit<HintOf<'sweep'>, 'type'>;
 
-/** One account and region, or one Google project, of the sweep with this ID. */
+/** One account and region, or one Google project, for a sweep to read. */
+export interface PlaceTask extends Place {
+  /** List every kind, not only those that the ledger and the tag index point to. */
+  readonly full?: boolean;
+  /** The ledger had records of it when the sweep began. */
+  readonly known?: boolean;
+}
+
+/** Some places of the sweep with this ID. */
 export interface PlaceMessage {
   readonly sweep: number;
   readonly cloud: Cloud;
-  readonly place: Place;
+  readonly places: readonly PlaceTask[];
 }
 
 /** All places of a cloud have reported to the sweep that is under way. */
@@ -97,7 +105,12 @@ export function notifyScopes(
   );
 }
 
-/** Each place has a FIFO group of its own. The steps that start and end a sweep share one. */
+/** Tells a message from the others of its sweep. */
+export function placeMessageKey({ places }: PlaceMessage): string {
+  return places.slice(0, 1).map(placeKey).join();
+}
+
+/** Each message of places has a FIFO group of its own. The steps that start and end a sweep share one. */
 export function sendToSweep(
   { queues }: { queues: Queues },
   messages: readonly SweepMessage[],
@@ -105,7 +118,7 @@ export function sendToSweep(
   return queues.sweeps.send(
     messages.map((message) => ({
       body: JSON.stringify(message),
-      group: 'place' in message ? keyPrefix('place', message.place) : 'sweep',
+      group: 'places' in message ? placeMessageKey(message) : 'sweep',
     })),
   );
 }

@@ -1,4 +1,5 @@
 import type { Listed } from '../../model/listing.js';
+import type { Member } from '../../model/organization.js';
 import type { Cloud, Place, Resource, ResourceRef } from '../../model/resource.js';
 import type { StateChange } from '../../model/status.js';
 
@@ -14,6 +15,27 @@ export interface Sources {
   list(kind: string, place: Place, ids?: string[]): AsyncIterable<Listed>;
   /** A Google project's ID, given its ID or number. Anything else comes back as it is. */
   canonicalAccount(cloud: Cloud, account: string): Promise<string>;
+  /** The kinds that an AWS place's tag index shows with a wanted tag. It proves no absence. */
+  taggedKinds(place: Place, query: TagQuery): Promise<string[]>;
+  /** Every account of the organization. A listing that is incomplete throws. */
+  listMembers(): Promise<Member[]>;
+  /** Undefined only when Organizations says that the account is no member. */
+  readMember(account: string): Promise<Member | undefined>;
+}
+
+/** The values that are wanted under a tag key. Undefined means any. */
+export type TagQuery = (key: string) => readonly string[] | undefined;
+
+/** Nothing can be read in a place: its role cannot be assumed, or it does not answer. */
+export class UnreachableError extends Error {
+  override readonly name = 'UnreachableError';
+
+  constructor(
+    readonly how: 'denied' | 'silent',
+    message: string,
+  ) {
+    super(message);
+  }
 }
 
 export interface ItemKey {

@@ -3,6 +3,7 @@ import type { Settings } from '../../model/config.js';
 import type { Declaration } from '../../model/declarations.js';
 import type { Kind } from '../../model/kind.js';
 import { flag, oneOf, wholeNumber } from '../../model/options.js';
+import { isUnit } from '../../model/organization.js';
 import { ATTRIBUTES, type Attribute } from '../../model/resource.js';
 import { isStatusReason, statusReason, type StatusReason } from '../../model/status.js';
 import { quote, suggest } from '../../model/suggest.js';
@@ -18,6 +19,8 @@ export interface ParsedDeclaration {
   /** The output of the form's schema. */
   readonly spec: unknown;
   readonly selection?: Selection;
+  /** An `each` entry names the source with `from=`, so `shared` does not apply. */
+  readonly trustedSource?: boolean;
   readonly use?: Attribute;
   readonly mode?: 'observe' | 'pause';
   readonly retain?: boolean;
@@ -31,7 +34,7 @@ export interface ParseContext {
 }
 
 export interface DeclarationContext extends ParseContext {
-  readonly origin: 'tag' | 'config' | 'stack';
+  readonly origin: 'tag' | 'config' | 'stack' | 'each';
   /** The kind of the resource that carries it, or that `on` names. */
   readonly carrier: Kind | undefined;
 }
@@ -43,7 +46,10 @@ const selectionOptions = z.object({
   kind: lowerCase,
   account: z
     .string()
-    .regex(/^\d{12}$/, 'Use an account ID of 12 digits.')
+    .refine(
+      (text) => text.split('+').every((id) => /^\d{12}$/.test(id) || isUnit(id)),
+      'Use an account ID of 12 digits or an OU ID. Join several with +.',
+    )
     .optional(),
   project: lowerCase,
   region: lowerCase,
@@ -85,7 +91,10 @@ export function interpret(
   const common = commonOptions.safeParse(words.options);
   if (!common.success) return wordAtFault(common.error, words);
   if (common.data.adopt && context.origin !== 'config') {
-    const remedy = 'Run `latebind adopt`, or declare it under `links` in the config.';
+    const remedy =
+      context.origin === 'each'
+        ? 'An `each` entry has only the rights of a tag. Run `latebind adopt`.'
+        : 'Run `latebind adopt`, or declare it under `links` in the config.';
     return statusReason('AdoptNotAllowed', `Only an operator may use adopt=true. ${remedy}`);
   }
 
@@ -103,11 +112,14 @@ export function interpret(
     return statusReason('InvalidOption', message);
   }
   return (
-    (selection ? undefined : checkDefaultSource(form, words, context)) ?? {
+    (selection
+      ? checkReach(selection, (kind) => form.accepts(kind), context)
+      : checkDefaultSource(form, words, context)) ?? {
       keyword,
       slot,
       spec: spec.data,
       selection,
+      trustedSource: (context.origin === 'each' && words.options.from !== undefined) || undefined,
       ...common.data,
     }
   );
@@ -171,6 +183,25 @@ function selectionOf(
   return statusReason('InvalidOption', message);
 }
 
+/** In an organization, a search of every account would let any new member supply the value. */
+export function checkReach(
+  selection: Selection,
+  fits: (kind: Kind) => boolean,
+  { catalog, settings, origin, carrier }: DeclarationContext,
+): StatusReason | undefined {
+  const isOperators = origin === 'config' || origin === 'each';
+  if (!settings.organization || !isOperators || 'refs' in selection) return undefined;
+  const { text, kinds, account, project } = selection;
+  const isNearCarrier = carrier?.cloud === 'aws' && !carrier.isZone;
+  const searchesAws = catalog.kinds.some(
+    (kind) =>
+      kind.cloud === 'aws' && !kind.isZone && fits(kind) && (kinds?.includes(kind.name) ?? true),
+  );
+  if (account ?? project ?? (isNearCarrier || !searchesAws)) return undefined;
+  const message = `${quote(text)} would search every account of the organization, so any new one could supply the value. Add account= with account or OU IDs.`;
+  return statusReason('InvalidOption', message);
+}
+
 function checkCarrier(
   form: Form,
   { origin, carrier }: DeclarationContext,
@@ -183,7 +214,9 @@ function checkCarrier(
     return statusReason('WrongCarrier', message);
   }
   if (carrier && carriers.includes(carrier.name)) return undefined;
-  const remedy = origin === 'tag' ? 'Tag that instead.' : 'Name it with `on`.';
+  const remedy =
+    { tag: 'Tag that instead.', each: 'Give `each` that kind.' }[origin as string] ??
+    'Name it with `on`.';
   return statusReason('WrongCarrier', `${keyword} belongs on: ${carriers.join(', ')}. ${remedy}`);
 }
 

@@ -1,6 +1,7 @@
 import type { Settings } from '../../model/config.js';
 import { matchesGlob } from '../../model/glob.js';
 import { placesOf, type Kind } from '../../model/kind.js';
+import { isAmong, isUnit } from '../../model/organization.js';
 import {
   EVERYWHERE,
   GLOBAL,
@@ -12,6 +13,7 @@ import {
 } from '../../model/resource.js';
 import { statusReason, type StatusReason } from '../../model/status.js';
 import { listSome, quote } from '../../model/suggest.js';
+import { watchedAccounts } from '../../model/watched.js';
 import { kindNamed } from '../contracts/catalog.js';
 import type { Lookup, Search } from '../contracts/link-type.js';
 import type { ParseContext } from './interpret.js';
@@ -161,14 +163,26 @@ async function placesFor(
   // A selector for the other cloud's kinds is not limited to the declarer's account.
   const near = kinds.some(({ cloud }) => cloud === vicinity?.cloud) ? vicinity : undefined;
   const project = selection.project && (await lookup.canonicalAccount('gcp', selection.project));
-  const named = [selection.account, project].filter((account) => account !== undefined);
-  const accounts = named.length > 0 ? named : near && [near.account];
+  const named = [...(selection.account?.split('+') ?? []), ...(project ? [project] : [])];
+  const accounts =
+    named.length > 0 ? accountsIn(named, settings, context.confinedTo) : near && [near.account];
   const nearRegion = near?.cloud === 'aws' && near.region !== GLOBAL ? near.region : undefined;
   const region = selection.region ?? nearRegion;
   return kinds.flatMap((kind) =>
-    placesOf(kind, settings)
-      .filter((place) => accounts?.includes(place.account) ?? true)
+    placesOf(kind, settings, accounts)
       .filter((place) => [region ?? place.region, GLOBAL, EVERYWHERE].includes(place.region))
       .map((place) => ({ kind: kind.name, place })),
+  );
+}
+
+/** Expands OUs. A tag's search skips the accounts of which nothing can be `shared` with it. */
+function accountsIn(named: string[], settings: Settings, confinedTo: string | undefined): string[] {
+  if (!named.some(isUnit)) return named;
+  const mayServe = (account: string): boolean =>
+    (confinedTo ?? account) === account ||
+    settings.shared.some((arn) => arn.includes(account) || !/\d{12}/.test(arn));
+  return [...watchedAccounts(settings), ...(settings.gcp?.projects ?? [])].filter(
+    (account) =>
+      isAmong(named, account, settings) && (named.includes(account) || mayServe(account)),
   );
 }

@@ -1,5 +1,6 @@
 import type { Settings } from '../../model/config.js';
-import { accountsOf, isWatched, type Kind } from '../../model/kind.js';
+import { isReadIn, isWatched, type Kind } from '../../model/kind.js';
+import { departureMessage } from '../../model/organization.js';
 import type { Place } from '../../model/resource.js';
 import { statusReason, type StatusReason } from '../../model/status.js';
 
@@ -9,7 +10,9 @@ export function whyUnwatched(
   { account }: Place,
   settings: Settings,
 ): StatusReason | undefined {
-  if (!accountsOf(kind, settings).includes(account) && !kind.readsAnywhere) {
+  if (!isReadIn(kind, account, settings) && !kind.readsAnywhere) {
+    const departure = !kind.isZone && departureMessage(account, settings);
+    if (departure) return statusReason('NotWatched', departure);
     const list = kind.cloud === 'aws' ? 'accounts' : 'gcp.projects';
     const remedy = kind.isZone ? 'Add its zone to `zones`' : `Add it to \`${list}\``;
     const message = `latebind does not read ${kind.name} in ${account}. ${remedy} in the config.`;

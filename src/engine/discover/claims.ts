@@ -41,7 +41,8 @@ export interface Declared {
 
 /** What one declaration claims now. */
 export async function claimsOf(declaration: Declaration, declarer: Declarer): Promise<Declared> {
-  const { catalog, settings, lookup, identity, origin, carrier } = declarer;
+  const { catalog, settings, lookup, identity, carrier } = declarer;
+  const origin = declaration.fromEach ? 'each' : declarer.origin;
   const text = declarationText(declaration);
   const own = declarer.earlier.filter(({ key, ended }) => key === declaration.key && !ended);
   const meaning = interpret(declaration, { catalog, settings, origin, carrier: carrier?.kind });
@@ -124,11 +125,12 @@ export async function carry(
 }
 
 async function sourcesOf(
-  { selection }: ParsedDeclaration,
+  meaning: ParsedDeclaration,
   form: Form,
   own: readonly Claim[],
   { catalog, settings, lookup, carrier, vicinity, identity }: Declarer,
 ): Promise<Selected> {
+  const { selection } = meaning;
   if (!selection) {
     return { resources: carrier && form.defaultSource === 'carrier' ? [carrier.resource] : [] };
   }
@@ -138,7 +140,7 @@ async function sourcesOf(
     lookup,
     vicinity,
     fits: (kind) => form.accepts(kind),
-    confinedTo: confinement(identity, form),
+    confinedTo: confinement({ ...identity, meaning }, form),
     bound: own.flatMap(({ source }) => source ?? []),
     every: form.selectsEvery,
   });

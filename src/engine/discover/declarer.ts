@@ -1,15 +1,17 @@
+import type { Settings } from '../../model/config.js';
 import {
   declarationsInEntry,
   declarationsInTags,
   declarationText,
   type Declaration,
 } from '../../model/declarations.js';
-import { placesOf } from '../../model/kind.js';
-import { covers, type Resource, type ResourceRef } from '../../model/resource.js';
+import { isReadIn, isSweptIn, type Kind } from '../../model/kind.js';
+import type { Resource, ResourceRef } from '../../model/resource.js';
 import { isStatusReason, statusReason, type StatusReason } from '../../model/status.js';
 import { quote } from '../../model/suggest.js';
 import { keywordsOf, kindNamed } from '../contracts/catalog.js';
 import type { LookupResult } from '../contracts/link-type.js';
+import { eachEntriesFor } from '../declarations/each.js';
 import { carrierOf } from '../declarations/entry.js';
 import type { ParseContext } from '../declarations/interpret.js';
 import { select, vicinityOf } from '../declarations/selection.js';
@@ -26,6 +28,8 @@ export type Profile = Pick<Declarer, 'identity' | 'origin' | 'carrier' | 'vicini
   /** Why the declarations cannot be evaluated now. Earlier claims stay, unless `carrierGone`. */
   readonly obstacle?: StatusReason;
   readonly carrierGone?: boolean;
+  /** Its account is no longer watched. */
+  readonly departed?: boolean;
   readonly inherited?: DeclarerRecord['inherited'];
   /** Declarations whose tag or resource is missing. They count until a second read confirms it. */
   readonly leaving?: readonly Declaration[];
@@ -74,16 +78,35 @@ export async function profileOfResource(
     return { ...profile, carrierGone: true };
   }
 
-  const all = declarationsOn(resource.tags);
-  const leaving = all.filter(
-    ({ written }) =>
-      record?.missingSince !== undefined || record?.vanished?.[written] !== undefined,
+  if (found.presence === 'doubtful' && hasDeparted(kind, ref, settings)) {
+    return { ...profile, blocked: found.why, departed: true };
+  }
+
+  const isMissing = (key: string): boolean =>
+    record?.missingSince !== undefined || record?.vanished?.[key] !== undefined;
+  const tagged = declarationsOn(resource.tags);
+  const matched = eachEntriesFor(resource, settings).flatMap(({ label, each, entry }) =>
+    declarationsInEntry(entry, keywordsOf(catalog)).map((one) => ({
+      declaration: {
+        ...one,
+        written: `${label}.${one.written}`,
+        key: `${label}.${one.written}`,
+        fromEach: true,
+      },
+      isLeaving: ['', ...Object.keys(each.where ?? {})].some(isMissing),
+    })),
   );
-  // If two declarations claim one link, the first wins. So those being removed go last.
+  const leaving = [
+    ...matched.flatMap(({ declaration, isLeaving }) => (isLeaving ? declaration : [])),
+    ...tagged.filter(({ written }) => isMissing(written)),
+  ];
+  // If two declarations claim one link, the first wins. So a tag cannot override an `each` entry,
+  // and those being removed go last.
+  const all = [...matched.map(({ declaration }) => declaration), ...tagged];
   const declarations = [...all.filter((one) => !leaving.includes(one)), ...leaving];
   const blocked =
     (found.presence === 'doubtful' ? found.why : undefined) ??
-    (placesOf(kind, settings).some((place) => covers(place, ref))
+    (isSweptIn(kind, ref, settings)
       ? undefined
       : statusReason(
           'NotWatched',
@@ -103,11 +126,16 @@ export async function profileOfResource(
     carrier: { resource, kind },
     vicinity: vicinityOf(kind, ref),
   };
-  if (!resource.group || declarations.length === 0) return own;
+  if (!resource.group || tagged.length === 0) return own;
   return {
     ...own,
     ...(await withoutCopies(declarations, resource.group, declarer, declarationsOn, lookup)),
   };
+}
+
+/** Until the organization has been listed once, no account is known to be outside it. */
+function hasDeparted(kind: Kind, { account }: ResourceRef, settings: Settings): boolean {
+  return !kind.isZone && !isReadIn(kind, account, settings) && settings.members?.size !== 0;
 }
 
 /** Ignores tags that an instance copied from its cluster, even after the cluster drops them. */
@@ -121,7 +149,7 @@ async function withoutCopies(
   const name = (one: Declaration): string => `${one.written}=${declarationText(one)}`;
   const judged = new Map(Object.entries(inherited ?? {}));
   // A member can show its group's new tag before the ledger has it.
-  const isNew = declarations.some((one) => !judged.has(name(one)));
+  const isNew = declarations.some((one) => !one.fromEach && !judged.has(name(one)));
   const group = await (isNew ? lookup.refresh(groupRef) : lookup.get(groupRef));
   const copies = declarationsOn(group.resource?.tags).map(name);
   const isCopy = (one: Declaration): boolean =>
@@ -129,7 +157,9 @@ async function withoutCopies(
 
   const { tags, phase, settling } = group.resource ?? {};
   const certain = group.presence === 'present' && tags && phase === 'ready' && !settling;
-  const decided = declarations.filter((one) => certain || judged.has(name(one)) || isCopy(one));
+  const decided = declarations.filter(
+    (one) => one.fromEach || certain || judged.has(name(one)) || isCopy(one),
+  );
   const message = "Its group's tags cannot be read yet, and this one may be a copy of them.";
   const obstacle =
     group.presence === 'doubtful' ? group.why : statusReason('TagsUnreadable', message);

@@ -13,6 +13,7 @@ import {
 import { isUnderWay } from '../ledger/records.js';
 import { WHOLE_SCOPE } from '../ledger/scope.js';
 import type { Engine } from '../shared/context.js';
+import { refreshMember } from '../shared/membership.js';
 import { hintsOfInterest } from './interest.js';
 import { Pass } from './pass.js';
 import { markClaims } from './publish.js';
@@ -20,6 +21,7 @@ import { distinctHints, dueHints, kindOf, readAll, type ReadHint } from './read-
 
 /** The ledger takes this many resources, declarers or marks in well under half the time-out. */
 const MOST_AT_ONCE = 250;
+const MEMBER_RECHECK_MS = 30_000;
 
 /**
  * Reads what the hints name, saves the claims that result and notifies their scopes. It writes
@@ -36,6 +38,7 @@ export async function discover(
 
   await sendToSweep(engine, only('sweep'));
   await markTouched(engine, only('touched'));
+  await readMembers(engine, only('member'));
 
   // One pass for each account or project, so that one that hangs delays nothing in another.
   const readHints = groupBy(only('resource', 'recheck', 'survey'), accountOfHint);
@@ -71,6 +74,18 @@ async function runPass(
     hintQueue(engine, 'deleted' in hint && hint.deleted && kindOf(engine, hint).pooledAddress),
   );
   for (const [queue, some] of byQueue) await queue.send(some.map((hint) => hintMessage(hint)));
+}
+
+/** Organizations may not show a change at once, so each account is read a second time. */
+async function readMembers(engine: Engine, hints: readonly HintOf<'member'>[]): Promise<void> {
+  if (!engine.settings.organization) return;
+  const accountsOf = (some: typeof hints): string[] => [...new Set(some.map((one) => one.account))];
+  await engine.queues.hints.send(
+    accountsOf(hints.filter(({ recheck }) => !recheck)).map((account) =>
+      hintMessage({ type: 'member', account, recheck: true }, MEMBER_RECHECK_MS),
+    ),
+  );
+  await concurrently(accountsOf(hints), (account) => refreshMember(engine, account));
 }
 
 /** A sweep saves claims unmarked until its last step. Those with an event do not wait for that. */

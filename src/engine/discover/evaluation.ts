@@ -41,6 +41,11 @@ export async function evaluate(
     now,
   };
   const { live, faults, parsed } = await declare(profile, declarer);
+  if (profile.departed) {
+    for (const claim of await carry(await claimsInUse(engine, previous), undefined, declarer)) {
+      live.set(claim.link, claim);
+    }
+  }
 
   const ended: Claim[] = [];
   const dropped: Claim[] = [];
@@ -161,6 +166,20 @@ async function end(
     leavingSince: claim.leavingSince ?? now,
     ended: claim.ended ?? now,
   };
+}
+
+/**
+ * An account that cannot be read keeps its claims only on links that exist, until an operator has
+ * removed or released those.
+ */
+async function claimsInUse({ ledger }: Engine, { key, claims }: DeclarerRecord): Promise<Claim[]> {
+  const used = [];
+  for (const claim of claims.filter(({ ended }) => ended === undefined)) {
+    const [link] = await ledger.scope(claim.scope).records([claim.link]);
+    const exists = link && (link.owned ?? link.matched ?? link.intents[0]) !== undefined;
+    if (exists && link.holders.includes(key)) used.push(claim);
+  }
+  return used;
 }
 
 async function isSpent({ ledger }: Engine, claim: Claim, now: number): Promise<boolean> {

@@ -1,4 +1,4 @@
-import { keyPrefix, resourceKey, type Place } from '../../model/resource.js';
+import { keyPrefix, placeKey, resourceKey, type Place } from '../../model/resource.js';
 import { statusReason, type StatusReason } from '../../model/status.js';
 import { groupBy } from '../../util/collect.js';
 import { CLOUD_CONCURRENCY, concurrently } from '../../util/concurrently.js';
@@ -8,10 +8,9 @@ import { kindNamed } from '../contracts/catalog.js';
 import type { Search } from '../contracts/link-type.js';
 import { generalSearch, matchesSearch, searchForAll, searchId } from '../declarations/search.js';
 import { ofKind } from '../ledger/by-place.js';
-import type { SearchRecord } from '../ledger/records.js';
 import type { Engine } from '../shared/context.js';
 import { unreadMayMatch } from './interest.js';
-import type { Listing, Records } from './listing.js';
+import { listCloud, type CloudListing, type Listing, type Records } from './listing.js';
 import { enqueueChanges, enqueuingObserver, type Observer } from './observer.js';
 
 const KINDS_AT_ONCE = 4;
@@ -22,7 +21,7 @@ const KINDS_AT_ONCE = 4;
  */
 export class FirstListings {
   private readonly attempts = new Map<string, Promise<StatusReason | undefined>>();
-  private readonly nextListings = new Map<string, Promise<Listing>>();
+  private readonly nextListings = new Map<string, Promise<CloudListing>>();
   private readonly lastListings = new Map<string, Promise<void>>();
 
   constructor(
@@ -37,18 +36,18 @@ export class FirstListings {
   }
 
   private async isListed(search: Search): Promise<boolean> {
-    const stored = await this.engine.ledger.searches.get(searchId(search));
-    return stored !== undefined && unlisted(search, stored.value).length === 0;
+    const { searches } = this.engine.ledger;
+    const stored = await searches.get(searchId(search));
+    return stored !== undefined && (await searches.unlisted(stored, search.within)).length === 0;
   }
 
   private async listMissing(search: Search): Promise<StatusReason | undefined> {
     const { ledger, clock } = this.engine;
     const registered = await ledger.searches.register(searchId(search), generalSearch(search));
-    const byPlace = groupBy(unlisted(search, registered.value), ({ place }) =>
-      keyPrefix('', place),
-    );
+    const unlisted = await ledger.searches.unlisted(registered, search.within);
+    const byPlace = groupBy(unlisted, ({ place }) => placeKey(place));
     const observer = enqueuingObserver(this.engine);
-    const listed: string[] = [];
+    const listed: Search['within'][number][] = [];
     const failures: string[] = [];
     await concurrently(
       byPlace.values(),
@@ -68,7 +67,7 @@ export class FirstListings {
                 await (records ??= ledger.resources.listPlace(place, only)),
               );
           if (failure) failures.push(`${kind} in ${place.account} (${place.region}) ${failure}`);
-          else listed.push(keyPrefix(kind, place));
+          else listed.push({ kind, place });
         };
         await concurrently(ofPlace, listKind, KINDS_AT_ONCE);
       },
@@ -91,7 +90,7 @@ export class FirstListings {
     let listing;
     try {
       listing = (await this.listingInLedger(kind, place)) ?? {
-        ...(await this.nextListing(observer, kind, place)),
+        ...(await this.nextListing(kind, place)),
         records: ofKind(records, kind),
       };
     } catch (error) {
@@ -116,12 +115,12 @@ export class FirstListings {
    * A listing must begin after its search was registered. So one is under way at a time for a kind
    * and place, and all searches that come meanwhile share the next.
    */
-  private nextListing(observer: Observer, kind: string, place: Place): Promise<Listing> {
+  private nextListing(kind: string, place: Place): Promise<CloudListing> {
     const key = keyPrefix(kind, place);
     return once(this.nextListings, key, () => {
       const listing = Promise.resolve(this.lastListings.get(key)).then(() => {
         this.nextListings.delete(key);
-        return observer.list(kind, place, new Map());
+        return listCloud(this.engine, kind, place);
       });
       this.lastListings.set(
         key,
@@ -144,9 +143,4 @@ export class FirstListings {
     );
     return { records, resources };
   }
-}
-
-function unlisted({ within }: Search, { surveyed }: SearchRecord): Search['within'] {
-  const listed = new Set(surveyed);
-  return within.filter(({ kind, place }) => !listed.has(keyPrefix(kind, place)));
 }

@@ -2,6 +2,7 @@ import { resourceKey } from '../../model/resource.js';
 import { concurrently } from '../../util/concurrently.js';
 import type { EventFacts } from '../contracts/hint.js';
 import type { Search } from '../contracts/link-type.js';
+import { eachEntriesAt } from '../declarations/each.js';
 import { looksAt } from '../declarations/search.js';
 import type { IndexedSearch, ResourceRecord, Unread } from '../ledger/records.js';
 import type { Engine } from '../shared/context.js';
@@ -17,7 +18,7 @@ const MOST_TAG_TEXTS = 500;
 
 /** Leaves out the hints whose event shows that a read would change nothing. */
 export async function hintsOfInterest(
-  { ledger, clock }: Engine,
+  { ledger, settings, clock }: Engine,
   readHints: readonly ReadHint[],
   records: Records,
 ): Promise<ReadHint[]> {
@@ -25,6 +26,7 @@ export async function hintsOfInterest(
     if (hint.type === 'recheck' || !hint.facts) return false;
     const { facts } = hint;
     const subject = hint.type === 'survey' ? { ...hint.place, kind: hint.kind } : hint.ref;
+    if (eachEntriesAt(subject, settings).length > 0) return false;
     const mayMatch = ({ search }: IndexedSearch): boolean =>
       looksAt(search, subject) && mayHaveTags(search, facts.tagTexts);
     if ((await ledger.searches.covering(subject)).some(mayMatch)) return false;

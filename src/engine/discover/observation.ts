@@ -1,3 +1,4 @@
+import type { Settings } from '../../model/config.js';
 import { declarationsInTags, splitLabel } from '../../model/declarations.js';
 import { CONFIRM_SOON_MS, confirmDelay, type Kind } from '../../model/kind.js';
 import type { Resource, ResourceRef, Tags } from '../../model/resource.js';
@@ -5,6 +6,7 @@ import { statusReason } from '../../model/status.js';
 import { sameJson } from '../../util/same-json.js';
 import type { LookupResult } from '../contracts/link-type.js';
 import { MAX_RETRIES, retryDelay } from '../contracts/messages.js';
+import { eachEntriesFor } from '../declarations/each.js';
 import { matchesSearch } from '../declarations/search.js';
 import type { IndexedSearch, ResourceRecord } from '../ledger/records.js';
 
@@ -29,6 +31,7 @@ export interface Observation {
 export interface Circumstances {
   readonly kind: Kind;
   readonly keywords: readonly string[];
+  readonly settings: Settings;
   readonly searches: readonly IndexedSearch[];
   readonly now: number;
 }
@@ -48,16 +51,20 @@ export function nextRecord(
   observation: Observation,
   circumstances: Circumstances,
 ): ResourceRecord {
-  const { kind, keywords, searches, now } = circumstances;
+  const { kind, keywords, settings, searches, now } = circumstances;
   const deletedAt = deletionTime(previous, observation, now);
   const facts = nextFacts(previous, observation, circumstances, deletedAt);
   const resource = facts.gone ? undefined : facts.resource;
-  const tags = resource?.phase === 'deleting' ? undefined : resource?.tags;
+  const declares =
+    resource !== undefined &&
+    resource.phase !== 'deleting' &&
+    (declarationsInTags(resource.tags ?? {}, kind.cloud, keywords).length > 0 ||
+      eachEntriesFor(resource, settings).length > 0);
   const record: ResourceRecord = {
     ...facts,
     ref: observation.ref,
     deletedAt: facts.gone ? undefined : deletedAt,
-    declares: (tags && declarationsInTags(tags, kind.cloud, keywords).length > 0) || undefined,
+    declares: declares || undefined,
     pinned: observation.pin ?? previous?.pinned,
     searches: searches
       .filter(({ search }) => resource && matchesSearch(search, resource))
@@ -243,6 +250,7 @@ function outbox(
     record &&
     isRelevant(record) && [
       lookupResultOf(record, ''),
+      record.declares,
       record.searches,
       record.vanished,
       record.provisional,

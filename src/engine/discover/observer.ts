@@ -1,5 +1,4 @@
-import { isUnreadable, type Listed } from '../../model/listing.js';
-import { resourceKey, type Place, type Resource, type ResourceRef } from '../../model/resource.js';
+import { resourceKey, type Place, type ResourceRef } from '../../model/resource.js';
 import { listSome } from '../../model/suggest.js';
 import { collect } from '../../util/collect.js';
 import { CLOUD_CONCURRENCY, concurrently } from '../../util/concurrently.js';
@@ -13,7 +12,7 @@ import { ofKind } from '../ledger/by-place.js';
 import type { Stored } from '../ledger/partition.js';
 import type { IndexedSearch, ResourceRecord } from '../ledger/records.js';
 import type { Engine } from '../shared/context.js';
-import type { Listing, Records } from './listing.js';
+import { listCloud, readable, type CloudListing, type Listing, type Records } from './listing.js';
 import {
   isOnItsWay,
   isRelevant,
@@ -55,7 +54,10 @@ export class Observer {
     private readonly deadline = Infinity,
   ) {
     this.successors = new SuccessorSearch(engine, {
-      list: (kind, place) => this.list(kind, place),
+      list: async (kind, place) => ({
+        records: await engine.ledger.resources.listPlace(place, kind),
+        ...(await listCloud(engine, kind, place)),
+      }),
       async takeIn(listing, woken) {
         const observer = new Observer(engine, handOver);
         await observer.saveListing(listing);
@@ -109,16 +111,6 @@ export class Observer {
     return met.flat();
   }
 
-  /** `known` are the ledger's records of this place, if the caller has read them. */
-  async list(kind: string, place: Place, known?: Records): Promise<Listing> {
-    const records = ofKind(
-      known ?? (await this.engine.ledger.resources.listPlace(place, kind)),
-      kind,
-    );
-    const items = await collect(this.engine.sources.list(kind, place));
-    return { records, resources: readable(items), unreadable: items.filter(isUnreadable) };
-  }
-
   /** Saves the listed resources that matter. The rest cost no write. */
   async saveListing({ records, resources, distrusted }: Listing): Promise<void> {
     if (!resources[0]) return;
@@ -168,22 +160,21 @@ export class Observer {
       kind,
     );
     let failure: string | undefined;
-    const listing = await this.list(kind, place, records).catch((error: unknown): Listing => {
-      failure = errorText(error);
-      return { records, resources: [] };
-    });
-    const count = listing.resources.length;
+    const { resources, unreadable } = await listCloud(this.engine, kind, place).catch(
+      (error: unknown): CloudListing => {
+        failure = errorText(error);
+        return { resources: [] };
+      },
+    );
+    const count = resources.length;
     const unlisted = new Map([...records].filter(([, { expiring }]) => !expiring));
-    for (const { ref } of listing.resources) unlisted.delete(resourceKey(ref));
-    const left = listing.resources as Resource[];
-    while (left.length > 0) {
-      await this.saveListing({ ...listing, resources: left.splice(0, SAVED_AT_ONCE) });
-      if (left.length > 0) await between?.();
+    for (const { ref } of resources) unlisted.delete(resourceKey(ref));
+    while (resources.length > 0) {
+      await this.saveListing({ records, resources: resources.splice(0, SAVED_AT_ONCE) });
+      if (resources.length > 0) await between?.();
     }
     await this.observeEach([...unlisted.values()].map(({ value }) => value.ref));
-    const items = listing.unreadable?.map(
-      ({ unreadable, error }) => `${unreadable} cannot be read (${error})`,
-    );
+    const items = unreadable?.map((one) => `${one.unreadable} cannot be read (${one.error})`);
     if (items?.length) failure = listSome(items);
     return { count, failure };
   }
@@ -258,7 +249,8 @@ export class Observer {
     searches: readonly IndexedSearch[],
   ): ResourceRecord {
     const kind = kindNamed(this.engine.catalog, observation.ref.kind);
-    const circumstances = { kind, keywords: this.keywords, searches, now: this.engine.clock.now() };
+    const { settings, clock } = this.engine;
+    const circumstances = { kind, keywords: this.keywords, settings, searches, now: clock.now() };
     return nextRecord(previous?.value, observation, circumstances);
   }
 
@@ -301,8 +293,4 @@ export function enqueueChanges(observer: Observer): Promise<void> {
   return observer.flushChanges((own, watchers, queue) =>
     queue.send([...wakeMessages(own), ...wakeMessages(watchers, EVALUATION_MS)]),
   );
-}
-
-function readable(items: readonly Listed[]): Resource[] {
-  return items.filter((item): item is Resource => !isUnreadable(item));
 }

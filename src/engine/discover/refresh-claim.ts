@@ -67,10 +67,10 @@ export async function refreshClaim(
 
 /** The account that a claim's sources must be in, unless the config lists them as `shared`. */
 export function confinement(
-  { trusted, account }: Pick<Claim, 'trusted' | 'account'>,
+  { trusted, account, meaning }: Pick<Claim, 'trusted' | 'account' | 'meaning'>,
   form: Form,
 ): string | undefined {
-  return trusted || form.permitsSources ? undefined : account;
+  return trusted || meaning.trustedSource || form.permitsSources ? undefined : account;
 }
 
 /** Marks a claim as having no value for now. A gone or unselected claim stays in that state. */

@@ -1,8 +1,8 @@
-import { resourceKey } from '../../model/resource.js';
+import { placeKey, resourceKey } from '../../model/resource.js';
 import { sameJson } from '../../util/same-json.js';
 import type { Clock, Item, Table } from '../contracts/ports.js';
 import { ByPlace, placeFirst } from './by-place.js';
-import { Members } from './members.js';
+import { KeySet } from './key-set.js';
 import { pagedTable } from './paged-table.js';
 import { Partition } from './partition.js';
 import {
@@ -10,6 +10,8 @@ import {
   type Controls,
   type DeclarerRecord,
   type FormatRecord,
+  type MemberRecord,
+  type PlaceRecord,
   type PlaceResult,
   type ResourceRecord,
 } from './records.js';
@@ -37,6 +39,8 @@ export class Ledger {
   readonly resources: ByPlace<ResourceRecord>;
   readonly declarers: ByPlace<DeclarerRecord>;
   readonly searches: Searches;
+  readonly members: Versioned<MemberRecord>;
+  readonly places: Versioned<PlaceRecord>;
   readonly urgentScopes: UrgentScopes;
   readonly formats: Versioned<FormatRecord>;
 
@@ -54,6 +58,8 @@ export class Ledger {
     this.resources = byPlace<ResourceRecord>('resource', ({ ref }) => resourceKey(ref));
     this.declarers = byPlace<DeclarerRecord>('declarer', ({ key }) => key);
     this.searches = new Searches(table, SHARDS, clock);
+    this.members = this.versioned('member', ({ id }) => id);
+    this.places = this.versioned('place', ({ place }) => placeKey(place));
     this.urgentScopes = new UrgentScopes(table, clock);
     this.formats = this.versioned('meta', () => 'format');
   }
@@ -81,13 +87,13 @@ export class Ledger {
   }
 
   /** The declarers that depend on a resource or on a search. */
-  watchers(topic: string): Members {
-    return new Members(new Partition(this.table, `watch#${topic}`));
+  watchers(topic: string): KeySet {
+    return new KeySet(new Partition(this.table, `watch#${topic}`));
   }
 
   /** The keys of the resources that may match a search. Their records have the last word. */
-  matches(searchId: string): Members {
-    return new Members(new Partition(this.table, `match#${searchId}`));
+  matches(searchId: string): KeySet {
+    return new KeySet(new Partition(this.table, `match#${searchId}`));
   }
 
   async control<Name extends keyof Controls>(name: Name): Promise<Controls[Name] | undefined> {
@@ -97,13 +103,18 @@ export class Ledger {
   /** Applies `change` to the current value, again if another writer came between. */
   async updateControl<Name extends keyof Controls>(
     name: Name,
-    change: (current: Controls[Name] | undefined) => Controls[Name],
+    change: (current: Controls[Name] | undefined) => Controls[Name] | undefined,
   ): Promise<void> {
     const store = this.controls(name);
     for (;;) {
       const stored = await store.get(name);
       const value = change(stored?.value);
-      if (sameJson(value, stored?.value) || (await store.replace(stored, value))) return;
+      if (
+        value === undefined ||
+        sameJson(value, stored?.value) ||
+        (await store.replace(stored, value))
+      )
+        return;
     }
   }
 

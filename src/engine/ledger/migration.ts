@@ -1,3 +1,4 @@
+import { keyPrefix } from '../../model/resource.js';
 import { concurrently } from '../../util/concurrently.js';
 import type { Clock, Item, ItemKey } from '../contracts/ports.js';
 import { generalSearch } from '../declarations/search.js';
@@ -7,12 +8,17 @@ import {
   FORMAT_VERSION,
   type DeclarerRecord,
   type FormatRecord,
+  type IndexedSearch,
   type ResourceRecord,
-  type SearchRecord,
 } from './records.js';
 
 // Format 1 kept all resources, all declarers and all searches under one partition key each. The
 // migration copies them to their shards. Everything else, ownership included, stays where it is.
+
+interface OldSearch extends IndexedSearch {
+  /** The key prefixes of the kinds and places that were listed. */
+  readonly surveyed: readonly string[];
+}
 
 const OLD_PARTITIONS = ['resource', 'declarer', 'search'] as const;
 /** Format 1's functions check the format before each batch, and time out after 120 s. */
@@ -64,12 +70,12 @@ async function copyOldItems(ledger: Ledger, isLate: () => boolean): Promise<numb
   const idOf = ({ pk, sk }: ItemKey): string => `${pk} ${sk}`;
   let copied = 0;
   await eachOldChunk(ledger, isLate, async (items) => {
-    const copies = items.map((item) => copyOf(ledger, item));
-    const found = await table.getMany(copies.map(({ pk, sk }) => ({ pk, sk })));
+    const copies = items.map((item) => ({ item, copy: copyOf(ledger, item) }));
+    const found = await table.getMany(copies.map(({ copy: { pk, sk } }) => ({ pk, sk })));
     const versions = new Map(found.map((item) => [idOf(item), item.version]));
-    const missing = copies.filter((copy) => (versions.get(idOf(copy)) ?? 0) < copy.version);
-    await concurrently(missing, async (copy) => {
-      if (copy.pk.startsWith('search#')) await ledger.searches.addToIndex(decode(copy));
+    const missing = copies.filter(({ copy }) => (versions.get(idOf(copy)) ?? 0) < copy.version);
+    await concurrently(missing, async ({ item, copy }) => {
+      if (item.pk === 'search') await indexSearch(ledger, decode<OldSearch>(item).value, copy);
       await table.put(copy, { below: copy.version });
     });
     copied += missing.length;
@@ -85,11 +91,19 @@ function copyOf({ resources, declarers, searches }: Ledger, item: Item): Item {
     case 'declarer':
       return { ...item, ...declarers.itemKey(decode<DeclarerRecord>(item).value) };
     case 'search': {
-      const { value } = decode<SearchRecord>(item);
-      const data = JSON.stringify({ ...value, search: generalSearch(value.search) });
+      const { value } = decode<OldSearch>(item);
+      const data = JSON.stringify({ id: value.id, search: generalSearch(value.search) });
       return { ...item, ...searches.itemKey(value), data };
     }
   }
+}
+
+async function indexSearch({ searches }: Ledger, old: OldSearch, copy: Item): Promise<void> {
+  const listed = old.search.within.filter(({ kind, place }) =>
+    old.surveyed.includes(keyPrefix(kind, place)),
+  );
+  await searches.addToIndex(decode(copy));
+  await searches.addListed(decode(copy), listed);
 }
 
 async function eachOldChunk(

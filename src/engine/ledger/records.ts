@@ -1,4 +1,5 @@
 import type { LinkEntry, Settings } from '../../model/config.js';
+import type { Member } from '../../model/organization.js';
 import type { Cloud, Place, Resource, ResourceRef } from '../../model/resource.js';
 import type { StateChange, StatusReason, StatusRow } from '../../model/status.js';
 import type { Search } from '../contracts/link-type.js';
@@ -32,7 +33,7 @@ export interface ResourceRecord {
   readonly deletedAt?: number;
   readonly unread?: Unread;
   readonly failure?: { readonly count: number; readonly message: string };
-  /** It carries latebind tags. */
+  /** It carries latebind tags, or matches an `each` entry. */
   readonly declares?: boolean;
   /** A declarer looked it up, so it is kept even if it declares and matches nothing. */
   readonly pinned?: boolean;
@@ -192,7 +193,7 @@ export type ClaimStamp = Pick<Claim, 'declarer' | 'immutableId' | 'text'>;
 /** An operator's request, for apply to carry out. */
 export interface LinkRequest {
   readonly link: string;
-  readonly action: 'adopt' | 'release';
+  readonly action: 'adopt' | 'release' | 'remove';
 }
 
 /** A link, or with `*` a whole scope, that apply has to look at. */
@@ -213,16 +214,28 @@ export interface IndexedSearch {
   readonly search: Search;
 }
 
-export interface SearchRecord extends IndexedSearch {
-  /** The key prefixes of the kinds and places that were listed since it was registered. */
-  readonly surveyed: readonly string[];
+export interface MemberRecord extends Member {
+  /** The outbox: other processes have yet to be told of the last change. */
+  readonly unsent?: boolean;
 }
 
-/** What one sweep did in one account and region, or in one Google project. */
+/** How the sweeps of one account and region of an organization have gone. */
+export interface PlaceRecord {
+  readonly place: Place;
+  /** When every kind was last listed there. Absent if its spoke has never answered. */
+  readonly listedAt?: number;
+  /** The first thing that failed in the last sweep. */
+  readonly failure?: string;
+  /** They are listed again at each sweep, whatever the tag index says. */
+  readonly failedKinds?: readonly string[];
+  /** In the last sweep, its role could not be assumed, or it did not answer. */
+  readonly unreachable?: 'denied' | 'silent';
+}
+
+/** What one sweep did in the places of one message. */
 export interface PlaceResult {
   readonly cloud: Cloud;
-  readonly place: Place;
-  readonly listings: number;
+  readonly places: readonly Place[];
   readonly failures: readonly string[];
 }
 
@@ -234,12 +247,16 @@ export interface SweepRecord {
   readonly awaited?: Readonly<Partial<Record<Cloud, number>>>;
   /** Every place has been sent its message. */
   readonly enqueued?: boolean;
+  /** How many places have reported. A repeated message counts twice, so the results decide. */
+  readonly reports?: Readonly<Partial<Record<Cloud, number>>>;
   /** When a place last reported. */
   readonly reportedAt?: number;
   /** The key at which the evaluation of config and stack entries goes on. */
   readonly nextEntry?: string;
   /** Another sweep was ordered meanwhile. It will answer these requests. */
   readonly next?: readonly string[];
+  /** That sweep is to list every kind in every place. */
+  readonly nextIsFull?: boolean;
   /** Listings: one for each kind in each place. */
   readonly total: number;
   readonly done: number;
@@ -267,6 +284,8 @@ export interface Controls {
   /** When each limited withdrawal of the last hour was granted, by a digest of its link's ID. */
   withdrawals: Readonly<Record<string, number>>;
   sweep: SweepRecord;
+  /** Rises whenever a member changes, so that each process loads them again. */
+  membersRevision: number;
   /** The deployed config, for the command to read. */
   settings: Settings;
 }

@@ -1,13 +1,16 @@
-import { EVERYWHERE, type ResourceRef } from '../../model/resource.js';
+import { EVERYWHERE, keyPrefix, type ResourceRef } from '../../model/resource.js';
+import { groupBy } from '../../util/collect.js';
 import { concurrently } from '../../util/concurrently.js';
 import type { Search } from '../contracts/link-type.js';
 import type { Clock, Table } from '../contracts/ports.js';
 import { Partition, type Stored } from './partition.js';
-import type { IndexedSearch, SearchRecord } from './records.js';
+import type { IndexedSearch } from './records.js';
 import { Versioned } from './versioned.js';
 
+type Listings = Search['within'];
+
 /** The searches in use, with an index from which a resource finds those that it may match. */
-export class Searches extends Versioned<SearchRecord> {
+export class Searches extends Versioned<IndexedSearch> {
   constructor(
     private readonly table: Table,
     shards: number,
@@ -26,16 +29,15 @@ export class Searches extends Versioned<SearchRecord> {
   }
 
   /** Stores and indexes a search. From then on, every read of a resource updates its matches. */
-  async register(id: string, search: Search): Promise<Stored<SearchRecord>> {
-    const stored =
-      (await this.get(id)) ?? (await this.replace(undefined, { id, search, surveyed: [] }));
+  async register(id: string, search: Search): Promise<Stored<IndexedSearch>> {
+    const stored = (await this.get(id)) ?? (await this.replace(undefined, { id, search }));
     if (!stored) return this.register(id, search);
-    if (stored.value.surveyed.length === 0) await this.addToIndex(stored);
+    await this.addToIndex(stored);
     return stored;
   }
 
   /** Entries get a version above the record's, so that a slower `unregister` leaves them. */
-  async addToIndex({ value: { id, search }, version }: Stored<SearchRecord>): Promise<void> {
+  async addToIndex({ value: { id, search }, version }: Stored<IndexedSearch>): Promise<void> {
     await concurrently(search.within, (one) =>
       this.index(one.kind, one.place.account).put(
         id,
@@ -45,24 +47,51 @@ export class Searches extends Versioned<SearchRecord> {
     );
   }
 
-  /** Notes the kinds and places that have been listed, unless the search was unregistered. */
-  async addListed(registered: Stored<SearchRecord>, listed: readonly string[]): Promise<void> {
-    const { value } = registered;
-    const surveyed = [...new Set([...value.surveyed, ...listed])];
-    // If another writer came between, these places are only listed once more.
-    if (listed.length > 0) await this.replace(registered, { ...value, surveyed });
+  /** Those of the kinds and places that have not been listed since the search was registered. */
+  async unlisted(registered: Stored<IndexedSearch>, within: Listings): Promise<Listings> {
+    const listed = new Set(await this.listedIn(registered, within));
+    return within.filter(({ kind, place }) => !listed.has(keyPrefix(kind, place)));
   }
 
-  /** Clears the listed places first, so that a crash leaves no search that looks complete. */
-  async unregister(stored: Stored<SearchRecord>): Promise<boolean> {
+  async addListed(registered: Stored<IndexedSearch>, listed: Listings): Promise<void> {
+    const { value, version } = registered;
+    await concurrently(
+      groupBy(listed, ({ place }) => place.account),
+      async ([account, own]) => {
+        const earlier = await this.listedIn(registered, own);
+        const all = [...earlier, ...own.map(({ kind, place }) => keyPrefix(kind, place))];
+        const options = { version, condition: { below: version + 1 } };
+        await this.listed(value.id).put(account, { account, listings: [...new Set(all)] }, options);
+      },
+    );
+  }
+
+  /** Raises the version first, so that a crash leaves no search that looks complete. */
+  async unregister(stored: Stored<IndexedSearch>): Promise<boolean> {
     const { id, search } = stored.value;
-    const cleared = await this.replace(stored, { id, search, surveyed: [] });
+    const cleared = await this.replace(stored, { id, search });
     if (!cleared) return false;
     await concurrently(search.within, ({ kind, place }) =>
       this.index(kind, place.account).delete(id, { below: cleared.version + 1 }),
     );
+    await concurrently(await this.listed(id).list(), ({ value }) =>
+      this.listed(id).delete(value.account, { below: cleared.version }),
+    );
     await this.remove(cleared);
     return true;
+  }
+
+  private async listedIn(
+    { value: { id }, version }: Stored<IndexedSearch>,
+    within: Listings,
+  ): Promise<string[]> {
+    const items = await this.listed(id).getMany(within.map(({ place }) => place.account));
+    return items.flatMap((item) => (item.version === version ? item.value.listings : []));
+  }
+
+  /** One item for each account. It counts only while it has the version of the search's record. */
+  private listed(id: string): Partition<{ account: string; listings: string[] }> {
+    return new Partition(this.table, `listed#${id}`);
   }
 
   private index(kind: string, account: string): Partition<IndexedSearch> {

@@ -31,6 +31,10 @@ export class Versioned<Value> {
     return this.partition.stream();
   }
 
+  async byId(): Promise<Map<string, Stored<Value>>> {
+    return this.byKey(await this.partition.list());
+  }
+
   itemKey(value: Value): ItemKey {
     return this.partition.itemKey(this.sortKey(this.keyOf(value)));
   }

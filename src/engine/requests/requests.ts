@@ -11,7 +11,7 @@ import type { Engine } from '../shared/context.js';
 
 type RequestDeps = Pick<Engine, 'ledger' | 'queues' | 'clock'>;
 
-/** Apply drops an adoption that finds nothing there, or no ready claim that holds the link. */
+/** Apply drops an adoption that finds nothing to adopt, and a removal of what is still allowed. */
 export async function requestOnLink(
   deps: RequestDeps,
   { id, scope }: Pick<LinkRecord, 'id' | 'scope'>,
@@ -41,10 +41,11 @@ export async function requestSweep(
   deps: RequestDeps,
   request: string,
   confirm: boolean,
+  full?: boolean,
 ): Promise<void> {
   await deps.ledger.open('write');
   if (confirm) await deps.ledger.updateControl('confirmation', () => ({ at: deps.clock.now() }));
-  await deps.queues.hints.send([hintMessage({ type: 'sweep', request })]);
+  await deps.queues.hints.send([hintMessage({ type: 'sweep', request, full })]);
 }
 
 export function stackDeclarerKey(id: string): string {

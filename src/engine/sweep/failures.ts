@@ -3,6 +3,7 @@ import { errorText } from '../../util/error-text.js';
 import type { Log } from '../contracts/ports.js';
 
 const MAX_KEPT = 50;
+const MAX_ACCOUNTS = 200;
 
 /** Collects the steps of a sweep that failed, while the sweep goes on. */
 export class Failures {
@@ -10,11 +11,14 @@ export class Failures {
 
   constructor(private readonly log: Log) {}
 
-  async attempt(step: string, work: () => Promise<unknown>): Promise<void> {
+  /** Returns whether the work succeeded. */
+  async attempt(step: string, work: () => Promise<unknown>): Promise<boolean> {
     try {
       await work();
+      return true;
     } catch (error) {
       this.add(step, errorText(error));
+      return false;
     }
   }
 
@@ -40,6 +44,6 @@ export function worthKeeping(failures: readonly string[]): string[] {
     const account = accountOfFailure(failure);
     const isNew = !accounts.has(account);
     accounts.add(account);
-    return index < MAX_KEPT || isNew;
+    return index < MAX_KEPT || (isNew && accounts.size <= MAX_ACCOUNTS);
   });
 }

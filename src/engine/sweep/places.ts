@@ -1,91 +1,95 @@
+import { crc32 } from 'node:zlib';
 import { placesOf, type Kind } from '../../model/kind.js';
-import { keyPrefix, type Cloud, type Place } from '../../model/resource.js';
+import { placeKey, type Cloud, type Place } from '../../model/resource.js';
 import { groupBy } from '../../util/collect.js';
-import { concurrently } from '../../util/concurrently.js';
-import { searchForAll } from '../declarations/search.js';
-import { FirstListings } from '../discover/first-listings.js';
-import type { Records } from '../discover/listing.js';
-import { Pass } from '../discover/pass.js';
-import type { PlaceResult } from '../ledger/records.js';
+import type { PlaceTask } from '../contracts/messages.js';
+import type { PlaceRecord } from '../ledger/records.js';
 import type { Engine } from '../shared/context.js';
-import { evaluateInChunks } from './evaluate.js';
-import { Failures, placeStep } from './failures.js';
 
-const LISTING_CONCURRENCY = 6;
-/** Listing more takes discover longer than one window of Route 53's rate, once for each domain. */
-const MANY_ZONES = 20;
+// Decides what a sweep does in each place, and which places share a message.
 
-/** An account and region, or a Google project, with the kinds that are listed there. */
-export interface SweptPlace {
-  readonly cloud: Cloud;
-  readonly place: Place;
-  readonly kinds: readonly Kind[];
-}
+const DAY_MS = 24 * 3_600_000;
+/** What one message may hold. A place with nothing known counts 1, and a full listing all of it. */
+const MESSAGE_WEIGHT = 20;
+const RECORDS_PER_WEIGHT = 50;
 
-/** By `placeKey`. */
-export function sweptPlaces({ catalog, settings }: Engine): Map<string, SweptPlace> {
-  const listings = catalog.kinds.flatMap((kind) =>
-    placesOf(kind, settings).map((place) => ({ kind, place })),
+/** The kinds that the sweep covers in a place. None if the place is not watched. */
+export function kindsIn({ catalog, settings }: Engine, { account, region }: Place): Kind[] {
+  return catalog.kinds.filter((kind) =>
+    placesOf(kind, settings, [account]).some((place) => place.region === region),
   );
-  const places = new Map<string, SweptPlace>();
-  for (const [key, [first, ...others]] of groupBy(listings, ({ place }) => placeKey(place))) {
-    if (!first) continue;
-    const kinds = [first, ...others].map(({ kind }) => kind);
-    places.set(key, { cloud: first.kind.cloud, place: first.place, kinds });
-  }
-  return places;
 }
 
-export function placeKey(place: Place): string {
-  return keyPrefix('place', place);
+/** An organization has too many places to list every kind in each at every sweep. */
+export function usesTagIndex({ settings }: Engine, cloud: Cloud): boolean {
+  return cloud === 'aws' && settings.organization !== undefined;
 }
 
-/** Lists each kind in one place, and saves the resources and their claims. */
-export async function sweepPlace(
-  engine: Engine,
-  { cloud, place, kinds }: SweptPlace,
-  deadline: number,
-): Promise<PlaceResult> {
-  const { ledger, log } = engine;
-  const failures = new Failures(log);
-  const { observer, evaluator } = new Pass(engine, deadline);
+/** Each place's day starts at its own time, which spreads the full listings over all sweeps. */
+export function isListingDue(record: PlaceRecord | undefined, now: number): boolean {
+  if (record?.listedAt === undefined) return true;
+  const offset = crc32(placeKey(record.place)) % DAY_MS;
+  const dayOf = (time: number): number => Math.floor((time + offset) / DAY_MS);
+  return dayOf(now) > dayOf(record.listedAt);
+}
 
-  /** Every known declarer is evaluated once, whether or not its resource has changed. */
-  let unevaluated = new Set<string>();
-  const saveClaims = (others: Iterable<string> = []): Promise<void> =>
-    observer.flushChanges(async (own, watchers) => {
-      const [changed, watching] = [new Set(own), new Set(watchers)];
-      const keys = new Set([...own, ...watchers, ...others]);
-      const tasks = [...keys].map((key) => ({
-        key,
-        woken: changed.has(key) || watching.has(key),
-        // A watcher may belong to a place or a cloud whose scopes were already compared.
-        unmarked: changed.has(key) || !watching.has(key),
-      }));
-      await evaluateInChunks(engine, evaluator, tasks, deadline);
-      for (const key of keys) unevaluated.delete(key);
-    });
-  const savingClaims = placeStep('Saving claims', place);
+/** One for each kind in each place. */
+export function allListings({ catalog, settings }: Engine): { cloud: Cloud; place: Place }[] {
+  return catalog.kinds.flatMap((kind) =>
+    placesOf(kind, settings).map((place) => ({ cloud: kind.cloud, place })),
+  );
+}
 
-  const refresh = async (kind: Kind, records: Records): Promise<void> => {
-    const { count, failure } = await observer.refreshPlace(kind.name, place, records, () =>
-      failures.attempt(savingClaims, saveClaims),
-    );
-    if (count > MANY_ZONES && kind.isZone) {
-      await new FirstListings(engine, deadline).complete(searchForAll(kind.name, place));
-    }
-    if (failure) throw new Error(failure);
-  };
-  await failures.attempt(placeStep('Reading the ledger for resources', place), async () => {
-    unevaluated = new Set(await ledger.declarers.liveKeys(place));
-    const records = await ledger.resources.listPlace(place);
-    await concurrently(
-      kinds,
-      (kind) => failures.attempt(placeStep(kind.name, place), () => refresh(kind, records)),
-      LISTING_CONCURRENCY,
-    );
+export interface SweepPlan {
+  readonly messages: readonly { cloud: Cloud; places: PlaceTask[] }[];
+  readonly listings: number;
+}
+
+export async function planSweep(engine: Engine, full: boolean): Promise<SweepPlan> {
+  const { ledger, clock } = engine;
+  const listings = allListings(engine);
+  const places = new Map(listings.map((one) => [placeKey(one.place), one]));
+  const indexed = usesTagIndex(engine, 'aws');
+  const records = indexed ? await ledger.places.byId() : undefined;
+  const known = indexed ? await recordsByPlace(engine) : undefined;
+
+  const tasks = [...places].map(([key, { cloud, place }]) => {
+    const record = records?.get(key)?.value;
+    const count = known?.get(key) ?? 0;
+    const lists = full || !usesTagIndex(engine, cloud) || isListingDue(record, clock.now());
+    const task = { ...place, full: lists || undefined, known: count > 0 || undefined };
+    const weight =
+      lists && !record?.unreachable ? MESSAGE_WEIGHT : 1 + count / RECORDS_PER_WEIGHT + +lists;
+    return { cloud, task, weight };
   });
+  // An account's places stay together, so that one process assumes its role once.
+  const inOrder = [...groupBy(tasks, ({ task }) => task.account).values()].flat();
+  const messages: { cloud: Cloud; places: PlaceTask[]; weight: number }[] = [];
+  for (const { cloud, task, weight } of inOrder.toSorted((a, b) => +isWhole(a) - +isWhole(b))) {
+    const last = messages.at(-1);
+    if (last?.cloud === cloud && last.weight + weight <= MESSAGE_WEIGHT) {
+      last.places.push(task);
+      last.weight += weight;
+    } else messages.push({ cloud, places: [task], weight });
+  }
+  return {
+    messages: messages.map(({ cloud, places }) => ({ cloud, places })),
+    listings: listings.length,
+  };
+}
 
-  await failures.attempt(savingClaims, () => saveClaims(unevaluated));
-  return { cloud, place, listings: kinds.length, failures: failures.all };
+function isWhole({ weight }: { weight: number }): boolean {
+  return weight >= MESSAGE_WEIGHT;
+}
+
+/** One pass over the ledger here spares each empty place its own queries. */
+async function recordsByPlace({ ledger }: Engine): Promise<Map<string, number>> {
+  const counts = new Map<string, number>();
+  for (const records of [ledger.resources.all(), ledger.declarers.all()]) {
+    for await (const { value, expiring } of records) {
+      const key = value.ref && !expiring ? placeKey(value.ref) : undefined;
+      if (key) counts.set(key, (counts.get(key) ?? 0) + 1);
+    }
+  }
+  return counts;
 }

@@ -23,12 +23,12 @@ export async function safeRemovals(
     return record?.unsent !== undefined || !sameJson(record?.entry?.value, value);
   });
   const mayHaveMoved = (claim: Claim): boolean =>
-    unsaved.some(([, { value }]) => mayClaim(engine, value, claim));
+    unsaved.some(([, { value }]) => mayClaimLink(engine, value, claim));
   return removed.filter((key) => !stored.get(key)?.value.claims.some(mayHaveMoved));
 }
 
 /** Without reading the cloud, only a link whose ID ends in a name can be ruled out by that name. */
-function mayClaim(engine: Engine, entry: LinkEntry, claim: Claim): boolean {
+function mayClaimLink(engine: Engine, entry: LinkEntry, claim: Claim): boolean {
   return interpretEntry(entry, 'config', engine).some(({ meaning }) => {
     if (isStatusReason(meaning)) return false;
     const { type } = formFor(engine.catalog, meaning.keyword);

@@ -1,44 +1,59 @@
-import { CLOUDS, type Cloud } from '../../model/resource.js';
-import { groupBy } from '../../util/collect.js';
+import { CLOUDS, placeKey, type Cloud } from '../../model/resource.js';
+import { collect } from '../../util/collect.js';
 import { concurrently } from '../../util/concurrently.js';
-import { sendToSweep, type PlaceMessage, type SweepOrder } from '../contracts/messages.js';
+import {
+  placeMessageKey,
+  sendToSweep,
+  type PlaceMessage,
+  type SweepOrder,
+} from '../contracts/messages.js';
 import { migrate } from '../ledger/migration.js';
 import { isUnderWay, type PlaceResult, type SweepRecord } from '../ledger/records.js';
 import { tombstoneExpiry } from '../ledger/versioned.js';
 import type { Engine } from '../shared/context.js';
+import { refreshMembers } from '../shared/membership.js';
 import { compareScopes, countNeedingPerson, takeStock } from './compare.js';
 import { Failures, placeStep, worthKeeping } from './failures.js';
-import { placeKey, sweepPlace, sweptPlaces } from './places.js';
+import { PlaceSweep } from './place.js';
+import { allListings, planSweep, usesTagIndex } from './places.js';
 import { evaluateUnplaced, forgetUnwatched } from './unplaced.js';
 
 // A sweep finds what events missed, in three steps that are each a queue message:
-// 1. `startSweep` enqueues every place.
+// 1. `startSweep` reads the organization's accounts, and enqueues every place.
 // 2. `sweepPlaces` saves the resources and claims of some places, and reports them.
 // 3. `concludeSweep` has the scopes compared, once all places of a cloud have reported. Waiting lets
 //    rival claims from different places meet. Each cloud waits alone, so an outage of one does not
 //    delay the other.
 
-/** Longer than any place takes. After this long without a report, the rest are given up. */
-const SILENCE_MS = 5 * 60_000;
+/** A place passes its work to discover after about 10 minutes, so one that is silent now has died. */
+const SILENCE_MS = 11 * 60_000;
 const MAX_REQUESTS = 50;
 
 /** Returns false if the orders have to wait for a sweep that is under way. */
 export async function startSweep(engine: Engine, orders: readonly SweepOrder[]): Promise<boolean> {
   const { ledger, settings, clock } = engine;
   const asked = orders.flatMap(({ request }) => request ?? []);
-  await ledger.updateControl('settings', () => settings);
+  const isFull = orders.some(({ full }) => full);
+  await ledger.updateControl('settings', () => ({ ...settings, members: undefined }));
   const current = await ledger.control('sweep');
   // Orders are handled one at a time, so a sweep that has not enqueued its places never will.
   if (isUnderWay(current) && current.enqueued) {
-    await update(engine, current, ({ next = [] }) => ({ next: latest([...asked, ...next]) }));
+    await update(engine, current, ({ next = [], nextIsFull }) => ({
+      next: latest([...asked, ...next]),
+      nextIsFull: isFull || nextIsFull,
+    }));
     if (clock.now() >= (current.reportedAt ?? current.startedAt) + SILENCE_MS) {
       await giveUpSilentPlaces(engine, current);
     }
     return false;
   }
 
-  const places = [...sweptPlaces(engine).values()];
-  const awaited = { aws: 0, ...countByCloud(places) };
+  const failures = new Failures(engine.log);
+  if (settings.organization) {
+    await failures.attempt('Listing the organization', () => refreshMembers(engine));
+  }
+  const { messages, listings } = await planSweep(engine, isFull);
+  const awaited = countByCloud(messages, { aws: 0 });
   const startedAt = Math.max(clock.now(), (current?.startedAt ?? 0) + 1);
   await ledger.updateControl('sweep', (last) => {
     const { requests = [], answered = [], finishedAt, previousFinishedAt } = last ?? {};
@@ -46,9 +61,9 @@ export async function startSweep(engine: Engine, orders: readonly SweepOrder[]):
     return {
       startedAt,
       awaited,
-      total: places.reduce((sum, { kinds }) => sum + kinds.length, 0),
+      total: listings,
       done: 0,
-      failures: [],
+      failures: failures.all,
       requests: latest([...asked, ...(finished ? [] : requests)]),
       answered: latest([...(finished ? requests : []), ...answered]),
       previousFinishedAt: finishedAt ?? previousFinishedAt,
@@ -56,10 +71,10 @@ export async function startSweep(engine: Engine, orders: readonly SweepOrder[]):
   });
   await sendToSweep(
     engine,
-    places.map(({ cloud, place }) => ({ sweep: startedAt, cloud, place })),
+    messages.map((message) => ({ ...message, sweep: startedAt })),
   );
   if (awaited.aws === 0) await sendToSweep(engine, [{ reported: true }]);
-  await ledger.updateControl('sweep', (record) => ({ ...(record as SweepRecord), enqueued: true }));
+  await update(engine, { startedAt }, () => ({ enqueued: true }));
   return true;
 }
 
@@ -72,26 +87,42 @@ export async function sweepPlaces(
   const { ledger, clock } = engine;
   const sweep = await ledger.control('sweep');
   const current = messages.filter((message) => message.sweep === sweep?.startedAt);
-  if (!isUnderWay(sweep) || current.length === 0) return;
+  const [{ cloud } = {}] = current;
+  if (!isUnderWay(sweep) || !cloud) return;
 
-  const swept = sweptPlaces(engine);
-  await concurrently(current, async ({ cloud, place }) => {
-    // A deployment may have removed the place since the sweep began.
-    const kinds = swept.get(placeKey(place))?.kinds ?? [];
-    const result = await sweepPlace(engine, { cloud, place, kinds }, deadline);
-    await ledger
+  const tasks = current.flatMap(({ places }) => places);
+  const indexed = usesTagIndex(engine, cloud);
+  const records = await ledger.places.getMany(indexed ? tasks.map(placeKey) : []);
+  const stored = indexed ? await collect(ledger.searches.all()) : [];
+  const context = { cloud, deadline, searches: stored.map(({ value }) => value.search) };
+  const failed = new Map<string, string[]>();
+  let listings = 0;
+  await concurrently(tasks, async (task) => {
+    const place = new PlaceSweep(engine, task, context);
+    failed.set(placeKey(task), await place.run(records.get(placeKey(task))));
+    listings += place.kinds.length;
+  });
+  await concurrently(current, (message) => {
+    const { places } = message;
+    const failures = places.flatMap((place) => failed.get(placeKey(place)) ?? []);
+    const options = { version: 1, expiresAt: tombstoneExpiry(clock) };
+    return ledger
       .placeResults(sweep.startedAt)
-      .put(placeKey(place), result, { version: 1, expiresAt: tombstoneExpiry(clock) });
+      .put(placeMessageKey(message), { cloud, places, failures }, options);
   });
 
-  const results = await resultsOf(engine, sweep);
-  await update(engine, sweep, (record) => ({
-    ...progress(record, results),
-    reportedAt: clock.now(),
-  }));
-  if (reportedClouds(sweep, results).length > 0) {
-    await sendToSweep(engine, [{ reported: true }]);
-  }
+  let isLast = false;
+  await update(engine, sweep, (record) => {
+    const reports = countByCloud(current, record.reports);
+    isLast = (reports[cloud] ?? 0) >= (record.awaited?.[cloud] ?? Infinity);
+    return {
+      reports,
+      reportedAt: clock.now(),
+      done: Math.min(record.total, record.done + listings),
+      failures: worthKeeping([...record.failures, ...[...failed.values()].flat()]),
+    };
+  });
+  if (isLast) await sendToSweep(engine, [{ reported: true }]);
 }
 
 export async function concludeSweep(engine: Engine, deadline: number): Promise<void> {
@@ -126,10 +157,14 @@ export async function concludeSweep(engine: Engine, deadline: number): Promise<v
     });
     metrics.record('LinksNeedingPerson', await countNeedingPerson(engine, stock));
     const next = sweep.next?.map((request) => ({ request }));
-    if (next) await sendToSweep(engine, [{}, ...next]);
+    if (next) await sendToSweep(engine, [{ full: sweep.nextIsFull }, ...next]);
   }
   const concluded = (record: SweepRecord): Partial<SweepRecord> => ({
-    ...progress(withFailures(record, failures), results),
+    failures: worthKeeping([
+      ...failures.all,
+      ...record.failures,
+      ...results.flatMap((result) => result.failures),
+    ]),
     awaited: Object.fromEntries(left.map((cloud) => [cloud, sweep.awaited?.[cloud]])),
     finishedAt: isLast ? clock.now() : undefined,
   });
@@ -144,17 +179,6 @@ async function resultsOf({ ledger }: Engine, { startedAt }: SweepRecord): Promis
   return (await ledger.placeResults(startedAt).list()).map(({ value }) => value);
 }
 
-function progress(
-  { done, failures }: SweepRecord,
-  results: readonly PlaceResult[],
-): Pick<SweepRecord, 'done' | 'failures'> {
-  const listings = results.reduce((sum, result) => sum + result.listings, 0);
-  return {
-    done: Math.max(done, listings),
-    failures: worthKeeping([...failures, ...results.flatMap((result) => result.failures)]),
-  };
-}
-
 function awaitedClouds({ awaited = {} }: SweepRecord): Cloud[] {
   return CLOUDS.filter((cloud) => awaited[cloud] !== undefined);
 }
@@ -166,17 +190,22 @@ function reportedClouds(sweep: SweepRecord, results: readonly PlaceResult[]): Cl
   );
 }
 
-function countByCloud(places: readonly { cloud: Cloud }[]): Partial<Record<Cloud, number>> {
-  const groups = groupBy(places, ({ cloud }) => cloud);
-  return Object.fromEntries([...groups].map(([cloud, some]) => [cloud, some.length]));
+function countByCloud(
+  parts: readonly Pick<PlaceResult, 'cloud' | 'places'>[],
+  earlier: SweepRecord['reports'] = {},
+): Partial<Record<Cloud, number>> {
+  const counts = { ...earlier };
+  for (const { cloud, places } of parts) counts[cloud] = (counts[cloud] ?? 0) + places.length;
+  return counts;
 }
 
 async function giveUpSilentPlaces(engine: Engine, sweep: SweepRecord): Promise<void> {
-  const reported = new Set((await resultsOf(engine, sweep)).map(({ place }) => placeKey(place)));
+  const results = await resultsOf(engine, sweep);
+  const silent = new Map(allListings(engine).map(({ place }) => [placeKey(place), place]));
+  for (const place of results.flatMap(({ places }) => places)) silent.delete(placeKey(place));
   const failures = new Failures(engine.log);
-  for (const [key, { place }] of sweptPlaces(engine)) {
-    if (!reported.has(key))
-      failures.add(placeStep('Sweeping', place), 'It did not finish in time.');
+  for (const place of silent.values()) {
+    failures.add(placeStep('Sweeping', place), 'It did not finish in time.');
   }
   await update(engine, sweep, (record) => ({
     ...withFailures(record, failures),
@@ -192,11 +221,11 @@ function withFailures(record: SweepRecord, { all }: Failures): SweepRecord {
 /** Changes the sweep's record, unless a later sweep has started. */
 function update(
   { ledger }: Engine,
-  sweep: SweepRecord,
+  { startedAt }: Pick<SweepRecord, 'startedAt'>,
   change: (record: SweepRecord) => Partial<SweepRecord>,
 ): Promise<void> {
-  return ledger.updateControl('sweep', (record = sweep) =>
-    record.startedAt === sweep.startedAt ? { ...record, ...change(record) } : record,
+  return ledger.updateControl('sweep', (record) =>
+    record?.startedAt === startedAt ? { ...record, ...change(record) } : record,
   );
 }
 

@@ -1,7 +1,9 @@
-import { EVERYWHERE, resourceKey, type ResourceRef } from '../../model/resource.js';
+import { isSweptIn } from '../../model/kind.js';
+import { resourceKey, type ResourceRef } from '../../model/resource.js';
 import { chunks, CLOUD_CONCURRENCY, concurrently } from '../../util/concurrently.js';
 import { kindNamed } from '../contracts/catalog.js';
 import { wakeMessages } from '../contracts/messages.js';
+import { eachOf } from '../declarations/each.js';
 import { searchForAll, searchId, topics } from '../declarations/search.js';
 import { whyUnwatched } from '../declarations/visibility.js';
 import type { Task } from '../discover/evaluator.js';
@@ -10,7 +12,7 @@ import type { IndexedSearch } from '../ledger/records.js';
 import type { Engine } from '../shared/context.js';
 import { evaluateInChunks } from './evaluate.js';
 import type { Failures } from './failures.js';
-import { placeKey, sweptPlaces, type SweptPlace } from './places.js';
+import { kindsIn } from './places.js';
 import { safeRemovals } from './removals.js';
 
 const CONFIG_PREFIX = 'config/';
@@ -30,32 +32,33 @@ export async function evaluateUnplaced(
 ): Promise<string | undefined> {
   const { ledger, settings, catalog, clock } = engine;
   const { observer, evaluator } = new Pass(engine, deadline);
-  const places = sweptPlaces(engine);
-  const placeOf = (ref: ResourceRef): SweptPlace | undefined =>
-    places.get(placeKey(ref)) ?? places.get(placeKey({ ...ref, region: EVERYWHERE }));
+  const isPlaced = (ref: ResourceRef): boolean =>
+    catalog.kinds.some((kind) => isSweptIn(kind, ref, settings));
 
   await failures.attempt('Reading sources elsewhere', async () => {
     if (from) return;
     const refs = [];
     for await (const { value, expiring } of ledger.resources.all()) {
       const kind = kindNamed(catalog, value.ref.kind);
-      if (expiring || placeOf(value.ref)?.kinds.includes(kind)) continue;
+      if (expiring || isSweptIn(kind, value.ref, settings)) continue;
       if (!whyUnwatched(kind, value.ref, settings)) refs.push(value.ref);
     }
     await observer.observeEach(refs);
   });
 
   const entries = new Map<string, NonNullable<Task['entry']>>(
-    Object.entries(settings.links).map(([name, value]) => [
-      CONFIG_PREFIX + name,
-      { origin: 'config', label: `links.${name}`, value },
-    ]),
+    Object.entries(settings.links)
+      .filter(([, value]) => !eachOf(value))
+      .map(([name, value]) => [
+        CONFIG_PREFIX + name,
+        { origin: 'config', label: `links.${name}`, value },
+      ]),
   );
   const kept = new Set(entries.keys());
   const removed: string[] = [];
   for await (const { value, expiring } of ledger.declarers.all()) {
     const { key, ref } = value;
-    if (expiring || (ref && placeOf(ref))) continue;
+    if (expiring || (ref && isPlaced(ref))) continue;
     if (key.startsWith(CONFIG_PREFIX) && !entries.has(key)) removed.push(key);
     else kept.add(key);
   }
@@ -89,10 +92,9 @@ export async function forgetUnwatched(
   deadline: number,
 ): Promise<void> {
   const { ledger, queues } = engine;
-  const isOfWholePlace = wholePlaceSearches(engine);
   for await (const stored of ledger.searches.all()) {
     const topic = topics.search(stored.value.id);
-    if (watched.has(topic) || isOfWholePlace(stored.value)) continue;
+    if (watched.has(topic) || isOfWholePlace(engine, stored.value)) continue;
     // Whoever has started to watch in the meantime is woken, and registers it again.
     await ledger.searches.unregister(stored);
     await queues.hints.send(wakeMessages(await ledger.watchers(topic).list()));
@@ -113,11 +115,9 @@ export async function forgetUnwatched(
 }
 
 /** The sweep registers these itself, for accounts with many zones. */
-function wholePlaceSearches(engine: Engine): (record: IndexedSearch) => boolean {
-  const places = sweptPlaces(engine);
-  return ({ id, search: { within } }) =>
-    within.some(
-      ({ kind, place }) =>
-        places.has(placeKey(place)) && id === searchId(searchForAll(kind, place)),
-    );
+function isOfWholePlace(engine: Engine, { id, search: { within } }: IndexedSearch): boolean {
+  return within.some(
+    ({ kind, place }) =>
+      id === searchId(searchForAll(kind, place)) && kindsIn(engine, place).length > 0,
+  );
 }

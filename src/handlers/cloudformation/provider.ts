@@ -47,6 +47,7 @@ export class Provider {
 
   /** Handles either a request from CloudFormation or a batch from the provider's own queue. */
   async handle(event: object): Promise<BatchResult | undefined> {
+    await this.engine.members.load();
     if (!('Records' in event)) return void (await this.accept(event));
     const batchItemFailures = [];
     for (const { messageId, body } of (event as Batch).Records) {

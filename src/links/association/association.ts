@@ -34,7 +34,7 @@ export const association: LinkType<AssociationTarget, AssociationValue, LiveAsso
 
   permit(target, settings) {
     const rules = rulesFor(zoneIn(target), settings);
-    if (rules.some((rule) => admits(rule, target.vpc))) return modeUnder(rules, settings);
+    if (rules.some((rule) => admits(rule, target.vpc, settings))) return modeUnder(rules, settings);
     return notAdmitted(`${target.domain} (${target.zone})`, target.vpc);
   },
 

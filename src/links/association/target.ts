@@ -1,4 +1,5 @@
 import type { Settings, ZoneRule } from '../../model/config.js';
+import { isAmong } from '../../model/organization.js';
 import type { ResourceRef } from '../../model/resource.js';
 import { statusReason, type StatusReason } from '../../model/status.js';
 import { providerOf, type Zone } from '../zone-rules.js';
@@ -76,8 +77,8 @@ export function zoneIn({ account, zone, domain }: AssociationTarget): Zone {
   return { provider: 'route53', account, zone, domain, visibility: 'private' };
 }
 
-export function admits({ associate }: ZoneRule, vpc: ResourceRef): boolean {
-  return associate.includes(vpc.account) || associate.includes(vpc.id);
+export function admits({ associate }: ZoneRule, vpc: ResourceRef, settings: Settings): boolean {
+  return isAmong(associate, vpc.account, settings) || associate.includes(vpc.id);
 }
 
 export function notAdmitted(zone: string, vpc: ResourceRef): StatusReason {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Expansion, Form } from '../../engine/contracts/link-type.js';
 import type { Settings } from '../../model/config.js';
-import { watchedAccounts, watchedRegions } from '../../model/watched.js';
+import { isWatchedAccount, watchedAccounts, watchedRegions } from '../../model/watched.js';
 import { parsedBy } from '../../model/options.js';
 import { resourceKey, type ResourceRef } from '../../model/resource.js';
 import { isStatusReason, statusReason, type StatusReason } from '../../model/status.js';
@@ -107,6 +107,10 @@ async function locate(
   }
 
   const accounts = watchedAccounts(settings);
+  if (settings.organization) {
+    const message = `${id} could be in any account of the organization. Write its ARN instead.`;
+    return statusReason('InvalidName', message);
+  }
   const regions = region ? [region] : watchedRegions(settings);
   const results = await Promise.all(
     accounts.flatMap((account) =>
@@ -129,7 +133,9 @@ async function locate(
 }
 
 function unwatched({ id, account }: VpcName, settings: Settings): StatusReason | undefined {
-  if (account === undefined || watchedAccounts(settings).includes(account)) return undefined;
+  if (account === undefined || isWatchedAccount(account, settings)) return undefined;
+  // Offline, any account may be a member.
+  if (settings.organization && !settings.members) return undefined;
   return statusReason(
     'NotWatched',
     `${id} is in ${account}, and only a VPC's own account can associate it. Add "${account}" to \`accounts\`.`,

@@ -94,11 +94,12 @@ async function draftFor(
     return byId.visibility === 'private' ? { target: associationOf(byId, vpc) } : notPrivate(byId);
   }
 
-  if (!rules.some((rule) => admits(rule, vpc))) return notAdmitted(name, vpc);
+  if (!rules.some((rule) => admits(rule, vpc, settings))) return notAdmitted(name, vpc);
   if (incomplete) return incomplete;
   const fitting = named.filter(
     (zone) =>
-      zone.visibility === 'private' && rulesFor(zone, settings).some((rule) => admits(rule, vpc)),
+      zone.visibility === 'private' &&
+      rulesFor(zone, settings).some((rule) => admits(rule, vpc, settings)),
   );
   if (fitting.length > 1) return ambiguous(name, fitting);
   if (fitting[0]) return { target: associationOf(fitting[0], vpc) };

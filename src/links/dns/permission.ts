@@ -1,6 +1,8 @@
 import type { Settings, ZoneRule } from '../../model/config.js';
+import { departureMessage } from '../../model/organization.js';
 import { isStatusReason, statusReason, type StatusReason } from '../../model/status.js';
 import { listSome } from '../../model/suggest.js';
+import { isWatchedAccount } from '../../model/watched.js';
 import { coveredDomain, isClaimant, modeUnder, ruleMeans } from '../zone-rules.js';
 import type { DnsTarget } from './records.js';
 
@@ -57,7 +59,12 @@ function refusal(
   if (claimant === undefined) return undefined;
   if (!isClaimant(claimant, rule, settings)) {
     const message = `${claimant} may not claim names in ${rule.domain}. Add it to that zone's \`claimants\`.`;
-    return statusReason('ClaimantNotAllowed', message);
+    const departure = !isWatchedAccount(claimant, settings) && departureMessage(claimant, settings);
+    const remedy = ' If it still has a record there, `latebind remove` deletes that.';
+    return statusReason(
+      'ClaimantNotAllowed',
+      departure || (settings.organization ? message + remedy : message),
+    );
   }
   const apex = name === coveredDomain(rule, name) ? 'apex' : undefined;
   const special = name.startsWith('*.') ? 'wildcard' : apex;

@@ -14,6 +14,7 @@ import { lambdaFake } from './lambda.js';
 import { logsFake } from './logs.js';
 import { memorydbFake } from './memorydb.js';
 import { opensearchFake } from './opensearch.js';
+import { organizationFake } from './organization.js';
 import { provisioningFake } from './provisioning.js';
 import { rdsFake } from './rds.js';
 import { redshiftFake } from './redshift.js';
@@ -27,6 +28,7 @@ const fakes = {
   route53: (cloud: AwsCloud) => new Route53Fake(cloud),
   resources: drivers,
   tagging: taggingFake,
+  organization: organizationFake,
   apigateway: apigatewayFake,
   cloudfront: cloudfrontFake,
   ec2: (cloud: AwsCloud) => ({ ...cloud.use(ec2InstancesFake), ...cloud.use(ec2VpcsFake) }),

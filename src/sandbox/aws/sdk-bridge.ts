@@ -1,11 +1,15 @@
 import type { AwsAccess } from '../../aws/access.js';
 import { createAwsAccess, operationOf, spokeAccessOf } from '../../aws/clients.js';
 import { functionRoleName, spokeRoleName } from '../../aws/role-names.js';
+import { spokeCredentials } from '../../aws/spoke-credentials.js';
 import type { Table } from '../../engine/contracts/ports.js';
 import type { Settings } from '../../model/config.js';
 import type { WorkerName } from '../../model/topology.js';
 import type { Caller } from '../wire.js';
 import type { AwsCloud } from './cloud.js';
+import { organizationFake } from './organization.js';
+
+const SESSION_MS = 3_600_000;
 
 /** Every setting that the SDK would otherwise look up in the developer's files or environment. */
 const OFFLINE = {
@@ -41,6 +45,12 @@ export function connectAws(
   table?: Table,
 ): AwsAccess {
   const { home } = settings;
+  const spokeRole = { name: spokeRoleName(home, spokeAccessOf(worker)), session: worker };
+  const organization = cloud.use(organizationFake);
+  const sessionOf = spokeCredentials(home, spokeRole, cloud.world.clock, {}, async (account) => {
+    await organization.assumeRole(caller, account, spokeRole.name);
+    return { ...OFFLINE.credentials, expiration: new Date(cloud.world.clock.now() + SESSION_MS) };
+  });
   return createAwsAccess({
     settings,
     worker,
@@ -48,10 +58,7 @@ export function connectAws(
     clock: cloud.world.clock,
     construct(type, config, place) {
       const client = new type({ ...config, ...OFFLINE });
-      const role =
-        place.account === home.account
-          ? functionRoleName(home, worker)
-          : spokeRoleName(home, spokeAccessOf(worker));
+      const role = place.account === home.account ? functionRoleName(home, worker) : spokeRole.name;
       const session = `assumed-role/${role}/latebind-${worker}`;
       const actor = cloud.arn('sts', { ...place, region: '' }, session);
       const sdkId = client.config.serviceId;
@@ -61,6 +68,11 @@ export function connectAws(
         (_next, context) =>
           async ({ input }) => {
             const request = { ...place, sdkId, operation: operationOf(context), input, actor };
+            // Only an organization's spokes come and go, so only there is STS simulated.
+            if (settings.organization) {
+              await sessionOf(place.account)?.();
+              organization.requireSpoke(place.account, role);
+            }
             const output = await cloud.answer(caller, request);
             return { output: { ...output, $metadata: { httpStatusCode: 200 } }, response: {} };
           },

@@ -102,7 +102,6 @@ describe('a declaration that can get no value', () => {
 
   test.each([
     ['{ on: rds-instance/a, dns: a.example.com pool=true }', /needs IP addresses/],
-    ['{ on: rds-instance/a region=eu-west-1, dns: a.example.com }', /takes no options/],
     ['{ on: logs-log-group/a, logs: from=lambda-function/b }', /go to lambda-function\/b/],
     ['{ on: logs-log-group/a, logs: from=kinesis-stream/b }', /go to kinesis-stream\/b/],
     ["{ on: logs-log-group/a, logs: 'where:a=b kind=firehose-stream' }", /go to any firehose/],

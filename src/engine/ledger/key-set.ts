@@ -1,7 +1,7 @@
 import { keyPart, type Partition } from './partition.js';
 
 /** A set of keys. Each change carries its writer's version, so a late one undoes no newer one. */
-export class Members {
+export class KeySet {
   constructor(private readonly partition: Partition<string>) {}
 
   async list(): Promise<string[]> {

@@ -1,0 +1,61 @@
+import type { Settings } from './config.js';
+
+/** An account of the organization, as Organizations last described it. */
+export interface Member {
+  readonly id: string;
+  readonly name?: string;
+  /** Its root and its OUs, from the top down. */
+  readonly units: readonly string[];
+  /** Organizations' `State`, such as `ACTIVE` or `SUSPENDED`, or `LEFT` once it is no member. */
+  readonly state: string;
+  /** StackSets skip the management account, so no OU gives it a spoke. */
+  readonly management?: boolean;
+}
+
+export const ACTIVE = 'ACTIVE';
+export const LEFT = 'LEFT';
+
+/** The ID of an OU or of a root. */
+export const UNIT = /^(ou-[0-9a-z]{4,32}-[0-9a-z]{8,32}|r-[0-9a-z]{4,32})$/;
+
+export function isUnit(id: string): boolean {
+  return UNIT.test(id);
+}
+
+/** Whether a list of accounts, projects and OUs means this account now. */
+export function isAmong(list: readonly string[], account: string, settings: Settings): boolean {
+  if (list.includes(account)) return true;
+  const member = settings.members?.get(account);
+  return (
+    member?.state === ACTIVE &&
+    member.units.some((unit) => list.includes(unit)) &&
+    !settings.organization?.exclude.includes(account)
+  );
+}
+
+/** The account whose role may list the organization. */
+export function organizationAdmin({ organization, home }: Settings): string {
+  return organization?.admin ?? home.account;
+}
+
+/** How an account of the organization came to be unwatched, in words that follow its ID. */
+function departureOf(account: string, settings: Settings): string | undefined {
+  const { members, organization } = settings;
+  const member = members?.get(account);
+  if (!member || !organization) return undefined;
+  if (member.state === LEFT) return 'has left the organization';
+  if (member.state !== ACTIVE) return `is in the state ${member.state}`;
+  if (organization.exclude.includes(account)) return 'is listed under `organization.exclude`';
+  return isAmong(organization.units, account, settings)
+    ? undefined
+    : 'is not in an OU under `organization.units`';
+}
+
+/** For the links of an account that latebind no longer reads. */
+export function departureMessage(account: string, settings: Settings): string | undefined {
+  const departure = departureOf(account, settings);
+  return (
+    departure &&
+    `The account ${account} ${departure}, so latebind cannot read it and deletes nothing. Run \`latebind remove --account ${account}\` to delete its links, or \`latebind release --account ${account}\` to leave them in place.`
+  );
+}
