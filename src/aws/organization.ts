@@ -1,5 +1,6 @@
 import type { Account } from '@aws-sdk/client-organizations';
-import { isUnit, organizationAdmin, type Member } from '../model/organization.js';
+import { isUnit, type Member } from '../model/member.js';
+import { organizationAdmin } from '../model/organization.js';
 import { GLOBAL, type Place } from '../model/resource.js';
 import { once } from '../util/once.js';
 import type { AwsAccess } from './access.js';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { canonicalName } from './dns-name.js';
 import { oneOf, wholeNumber } from './options.js';
-import { UNIT, type Member } from './organization.js';
+import { UNIT, type Member } from './member.js';
 import { describeShape } from './shapes.js';
 import { suggest } from './suggest.js';
 

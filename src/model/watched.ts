@@ -1,5 +1,6 @@
 import type { Settings, ZoneRule } from './config.js';
-import { ACTIVE, isAmong, LEFT } from './organization.js';
+import { ACTIVE, LEFT } from './member.js';
+import { isAmong } from './organization.js';
 
 // Apart from the config's schema, so that the functions do not build that at each cold start.
 

@@ -1,5 +1,5 @@
 import type { Listed } from '../../model/listing.js';
-import type { Member } from '../../model/organization.js';
+import type { Member } from '../../model/member.js';
 import type { Cloud, Place, Resource, ResourceRef } from '../../model/resource.js';
 import type { StateChange } from '../../model/status.js';
 

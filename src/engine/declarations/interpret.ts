@@ -3,7 +3,7 @@ import type { Settings } from '../../model/config.js';
 import type { Declaration } from '../../model/declarations.js';
 import type { Kind } from '../../model/kind.js';
 import { flag, oneOf, wholeNumber } from '../../model/options.js';
-import { isUnit } from '../../model/organization.js';
+import { isUnit } from '../../model/member.js';
 import { ATTRIBUTES, type Attribute } from '../../model/resource.js';
 import { isStatusReason, statusReason, type StatusReason } from '../../model/status.js';
 import { quote, suggest } from '../../model/suggest.js';

@@ -1,7 +1,8 @@
 import type { Settings } from '../../model/config.js';
 import { matchesGlob } from '../../model/glob.js';
 import { placesOf, type Kind } from '../../model/kind.js';
-import { isAmong, isUnit } from '../../model/organization.js';
+import { isUnit } from '../../model/member.js';
+import { isAmong } from '../../model/organization.js';
 import {
   EVERYWHERE,
   GLOBAL,

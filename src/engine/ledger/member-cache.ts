@@ -1,5 +1,5 @@
 import type { Settings } from '../../model/config.js';
-import type { Member } from '../../model/organization.js';
+import type { Member } from '../../model/member.js';
 import type { Ledger } from './ledger.js';
 
 /** One process's copy of the organization's accounts. */

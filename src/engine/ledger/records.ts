@@ -1,5 +1,5 @@
 import type { LinkEntry, Settings } from '../../model/config.js';
-import type { Member } from '../../model/organization.js';
+import type { Member } from '../../model/member.js';
 import type { Cloud, Place, Resource, ResourceRef } from '../../model/resource.js';
 import type { StateChange, StatusReason, StatusRow } from '../../model/status.js';
 import type { Search } from '../contracts/link-type.js';

@@ -1,5 +1,5 @@
 import { placesOf } from '../../model/kind.js';
-import { LEFT, type Member } from '../../model/organization.js';
+import { LEFT, type Member } from '../../model/member.js';
 import { isWatchedAccount } from '../../model/watched.js';
 import { CLOUD_CONCURRENCY, concurrently } from '../../util/concurrently.js';
 import { errorText } from '../../util/error-text.js';
