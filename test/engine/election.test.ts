@@ -319,3 +319,9 @@ test('a renamed resource that stands by behind its old name is no copy', () => {
   const claims = [claim('db'), claim('renamed', { immutableId: 'db' }), claim('other')];
   expect(names(run(HELD, claims, 'db').holderState.copies)).toBe('other');
 });
+
+test('a shared link stays with the unchanged claim while the config allows neither', () => {
+  const denied = { account: 'denied' };
+  const claims = [claim('changed', denied), claim('db', denied)];
+  expect(holdersOf(run({ ...VACANT, holders: ['changed', 'db'] }, claims, 'db'))).toBe('db');
+});

@@ -56,7 +56,7 @@ export function elect(before: HolderState, input: ElectionInput): Election {
   const byDeclarer = new Map(claims.map((claim) => [claim.declarer, claim]));
   const held = before.holders.flatMap((declarer) => byDeclarer.get(declarer) ?? []);
   const staying = held.filter(({ ended }) => ended === undefined);
-  const holder = leadOf(staying, context, input) ?? held[0];
+  const holder = leadOf(staying, input) ?? held[0];
 
   const { winner, tied = [] } = choose(holder, context);
   const sharing = [...staying, ...context.candidates].filter(
@@ -104,14 +104,17 @@ export function isAmong(stamps: readonly ClaimStamp[], claim: Claim): boolean {
 /** Of the claims that shared a link, the one that still has its source and the link's value. */
 function leadOf(
   staying: readonly Claim[],
-  { candidates }: ElectionContext,
-  { written, same, isLive }: ElectionInput,
+  { written, same, isLive, isPermitted }: ElectionInput,
 ): Claim | undefined {
   const working = staying.filter((claim) => !isLost(claim));
   const hasValue = (claim: Claim): boolean =>
     written === undefined ? isLive(claim) : claim.value !== undefined && same(claim.value, written);
+  // While the config allows none of them, the link must still stay with the right one.
+  const allDenied = !working.some(isPermitted);
+  const mayLead = (claim: Claim): boolean =>
+    claim.standing === 'ready' && (allDenied || isPermitted(claim));
   const isUnchanged = (claim: Claim, index: number): boolean =>
-    (index === 0 || candidates.includes(claim)) && (claim.pooled === true || hasValue(claim));
+    (index === 0 || mayLead(claim)) && (claim.pooled === true || hasValue(claim));
   return working.find(isUnchanged) ?? working[0] ?? staying[0];
 }
 
