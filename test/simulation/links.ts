@@ -24,6 +24,8 @@ export interface Link {
   /** Its API has no compare-and-swap for some writes. */
   readonly unguarded?: boolean;
   readonly pooled?: boolean;
+  /** Once adopted it is never deleted, since it has more to it than its value. */
+  readonly keptIfAdopted?: boolean;
   /** Values that no source has. Absent where a link is only there or not. */
   readonly strangeValues?: readonly string[];
   /** Whether its zone or log group is there. */
@@ -168,6 +170,7 @@ export function urlMapLink({ gcp }: Sandbox, uri: string): Link {
     service: 'compute.googleapis.com',
     listed: 'always',
     unguarded: true,
+    keptIfAdopted: true,
     strangeValues: [`projects/${PROJECT}/global/backendServices/strange`],
     read: () => contentOf(urlMaps.defaultService(uri)),
     put: (defaultService) => urlMaps.put(uri, { defaultService }),
@@ -183,6 +186,7 @@ export function jobLink({ gcp }: Sandbox, uri: string): Link {
     service: 'cloudscheduler.googleapis.com',
     listed: 'always',
     unguarded: true,
+    keptIfAdopted: true,
     strangeValues: [`projects/${PROJECT}/topics/strange`],
     read() {
       const detail = jobs.find(uri);

@@ -22,6 +22,8 @@ export class Memory {
   lastEdit: string | undefined;
   /** Since when a delegation has hidden it from resolvers. */
   hiddenSince: number | undefined;
+  /** Since when a pause or the allow-lists may have kept latebind from reading it. */
+  unreadSince = Infinity;
   repairs: number[] = [];
   edits: number[] = [];
   /** The last rest at which latebind was free to write it. */
@@ -42,6 +44,10 @@ export class Memory {
   get claimableValue(): string | undefined {
     const { type, value } = this.content ?? {};
     return type === 'CNAME' && value?.includes('.elb.') ? undefined : value;
+  }
+
+  get mayBePaused(): boolean {
+    return this.claims.some(({ cautions }) => [...cautions].some((f) => f.option === 'mode=pause'));
   }
 
   get mayBeAdopted(): boolean {

@@ -86,6 +86,8 @@ export class Oracle {
         this.holderChecks.set(link, new HolderCheck(this.stage, memory, this.parties));
       this.holderChecks.get(link)?.notice();
       memory.hiddenSince = link.isHidden?.() ? (memory.hiddenSince ?? Date.now()) : undefined;
+      if (memory.mayBePaused || !isListed(link, this.stage.truth.switches.narrowed))
+        memory.unreadSince = Math.min(memory.unreadSince, Date.now());
       memory.everLeftAlone ||= claims.some(({ cautions }) => ![...cautions].every(writes));
       const [before, after] = [memory.content, link.read()];
       if (before?.value === after?.value) continue;

@@ -89,8 +89,8 @@ function outcomes(stage: Stage, memory: Memory): [Check?, ...(string | undefined
   }
   const waiting = claims.filter(({ now, isDormant }) => isDormant || (now && !now.value));
   if (waiting.some(({ cautions }) => ![...cautions].every(withdraws))) return [];
-  if (ready.length === 0)
-    return memory.drifted && memory.content ? [] : ['nothing-dangles', undefined];
+  const mayStay = memory.drifted || (memory.adopted && link.keptIfAdopted);
+  if (ready.length === 0) return mayStay && memory.content ? [] : ['nothing-dangles', undefined];
 
   const sure = ready.filter(({ now }) => now!.certain);
   if (link.pooled) {
@@ -151,7 +151,7 @@ function outcomes(stage: Stage, memory: Memory): [Check?, ...(string | undefined
     'one-of-several',
     undefined,
     ...valuesOf(ready),
-    ...(memory.drifted ? [memory.content?.value] : []),
+    ...(mayStay ? [memory.content?.value] : []),
   ];
 }
 
@@ -179,6 +179,7 @@ function startStretch(memory: Memory): void {
   const value = content?.value.split(' ') ?? [];
   const holds = ({ now }: Claim): boolean => !!now?.certain && value.includes(now.value!);
   const holders = memory.owned === 'yes' ? claims.filter(holds) : [];
+  const wasPaused = memory.mayBePaused;
   const next = claims.flatMap((old) => {
     const claim = new Claim(old.slot, old.source);
     if (!old.now) {
@@ -216,5 +217,6 @@ function startStretch(memory: Memory): void {
   });
   claims.splice(0, claims.length, ...next);
   memory.seen = new Set(value);
+  if (!wasPaused) memory.unreadSince = Infinity;
   Object.assign(memory, { restedAt: Date.now(), adoptionAsked: false, remade: false });
 }

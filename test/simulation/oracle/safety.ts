@@ -43,10 +43,12 @@ export function mayMistakeForOwn(stage: Stage, memory: Memory): boolean {
 }
 
 /** Whether another tool may have edited the link before latebind had confirmed its own write. */
-export function wasEditedUnconfirmed({ faults }: Stage, { drifted, editedAt }: Memory): boolean {
-  return (
-    drifted && faults.struck(editedAt - INTENT_MS, 'crash', 'lost reply', 'late write', 'outage')
-  );
+export function wasEditedUnconfirmed(
+  { faults }: Stage,
+  { drifted, editedAt, unreadSince }: Memory,
+): boolean {
+  const since = Math.min(editedAt, unreadSince) - INTENT_MS;
+  return drifted && faults.struck(since, 'crash', 'lost reply', 'late write', 'outage');
 }
 
 export function staleness({ faults }: Stage, memory: Memory): number {
