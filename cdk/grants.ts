@@ -2,24 +2,9 @@ import { Stack, Token } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
 import { roleArn, spokeRoleName } from '../src/aws/role-names.js';
 import type { Grant } from '../src/aws/writer.js';
-import { EVENT_PATH_ACTIONS } from '../src/deploy/event-path/index.js';
+import { grantsIn, type Access } from '../src/deploy/grants.js';
 import { spokeAccounts } from '../src/deploy/spokes.js';
 import type { Settings } from '../src/model/config.js';
-import { accountsOf, isWatched } from '../src/model/kind.js';
-import { awsKinds, awsWriters } from '../src/registry/registry.js';
-
-export type Access = Grant['access'];
-
-/** What the kinds, the writers and the alarms need in one account under this config. */
-export function grantsIn(settings: Settings, account: string, access: Access): Grant[] {
-  if (access === 'write' && settings.mode === 'observe') return [];
-  const ofWriters = awsWriters.flatMap((writer) => writer.grants(settings, account));
-  const ofAlarms: Grant[] = settings.alarms
-    ? [{ access: 'read', actions: EVENT_PATH_ACTIONS, resources: ['*'] }]
-    : [];
-  const all = [...kindGrants(settings, account), ...ofWriters, ...ofAlarms];
-  return all.filter((one) => one.access === access);
-}
 
 /** The main stack's grants: those for its own account, and `sts:AssumeRole` on the spokes. */
 export function homeGrants(settings: Settings): Record<'read' | 'write' | 'spokeRead', Grant[]> {
@@ -66,21 +51,4 @@ export function grantsHere(
     };
     return { ...grant, conditions: { ...grant.conditions, StringEquals } };
   });
-}
-
-function kindGrants(settings: Settings, account: string): Grant[] {
-  const kinds = awsKinds.filter(
-    (kind) => isWatched(kind, settings) && accountsOf(kind, settings).includes(account),
-  );
-  const anywhere = kinds.flatMap((kind) => (kind.actionResources ? [] : kind.actions));
-  const grants = [
-    { actions: [...new Set(anywhere)].sort(), resources: ['*'] },
-    ...kinds.map((kind) => ({
-      actions: kind.actions,
-      resources: kind.actionResources?.(settings.home.partition) ?? [],
-    })),
-  ];
-  return grants
-    .filter(({ actions, resources }) => actions.length > 0 && resources.length > 0)
-    .map((grant) => ({ access: 'read', ...grant }));
 }

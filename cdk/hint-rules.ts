@@ -5,7 +5,7 @@ import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 import { inboxArn, inboxName, rulePrefix } from '../src/aws/deployed-names.js';
 import { DEFAULT_BUS, mainRules, type HintQueue } from '../src/deploy/event-path/deployed-rules.js';
-import { spokeAccounts, spokePlaces } from '../src/deploy/spokes.js';
+import { hasSpokes, spokeAccounts } from '../src/deploy/spokes.js';
 import { hintBody } from '../src/engine/contracts/hint.js';
 import type { Settings } from '../src/model/config.js';
 import { addRule, rulesHere } from './rules.js';
@@ -21,7 +21,7 @@ export class HintRules extends Construct {
     super(scope, id);
     const { home } = settings;
     const { expressionString } = Schedule.rate(Duration.minutes(settings.sweepMinutes));
-    const inbox = spokePlaces(settings).length > 0 ? this.addInbox(settings) : undefined;
+    const inbox = hasSpokes(settings) ? this.addInbox(settings) : undefined;
 
     for (const rule of mainRules(settings, rulesHere(this, settings))) {
       const { name, description, bus, pattern, queue = 'hints', groupBy } = rule;

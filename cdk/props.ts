@@ -109,6 +109,11 @@ export interface OrganizationProps {
    * @default - the stack's account
    */
   readonly admin?: AccountId;
+  /**
+   * The management account. Set it if the stack is in a delegated administrator of StackSets.
+   * @default - `admin`
+   */
+  readonly management?: AccountId;
 }
 
 export interface ZoneProps {

@@ -7,8 +7,9 @@ import {
   type FunctionName,
 } from '../src/aws/role-names.js';
 import type { Grant } from '../src/aws/writer.js';
+import { grantsIn, type Access } from '../src/deploy/grants.js';
 import type { Home, Settings } from '../src/model/config.js';
-import { grantsHere, grantsIn, type Access } from './grants.js';
+import { grantsHere } from './grants.js';
 import { addLogDeliveryRole } from './log-delivery-role.js';
 import { attachGrants } from './policies.js';
 

@@ -10,9 +10,11 @@ import type { AwsKind, EventSelector } from '../aws/kind.js';
 import { MEMBERSHIP_EVENTS } from '../aws/membership-events.js';
 import { GCP_EVENT_PATTERN } from '../gcp/events.js';
 import type { Settings } from '../model/config.js';
+import { ANY_MEMBER } from '../model/member.js';
 import { watchedAccounts } from '../model/watched.js';
 import { accountsOf, isWatched, type Kind } from '../model/kind.js';
 import { awsKinds, awsWriters, gcpKinds } from '../registry/registry.js';
+import { asDeployed } from './members.js';
 
 // The account, region and partition in `settings.home` can be CDK tokens, so never parse them here.
 
@@ -85,8 +87,17 @@ interface Interest extends EventSelector {
   readonly accounts: readonly string[];
 }
 
+/** Every place of an organization asks for the same rules. */
+const known = new WeakMap<Settings, readonly EventRule[]>();
+
 /** One rule for each service whose events matter under this config. */
-export function eventRules(settings: Settings): EventRule[] {
+export function eventRules(settings: Settings): readonly EventRule[] {
+  const rules = known.get(settings) ?? rulesUnder(asDeployed(settings));
+  known.set(settings, rules);
+  return rules;
+}
+
+function rulesUnder(settings: Settings): EventRule[] {
   const kinds = awsKinds.filter((kind) => isWatched(kind, settings));
   const interests = [...kinds.flatMap((kind) => ofKind(kind, settings)), ...ofWriters(settings)];
   const services = sortedSet(interests.map(({ service }) => service));
@@ -179,7 +190,7 @@ function serviceRule(service: string, all: readonly Interest[], settings: Settin
   const accounts = interests.flatMap((interest) => interest.accounts);
   return {
     name: service,
-    pattern: forAccounts(pattern, accounts, settings),
+    pattern: forAccounts(pattern, accounts),
     global: GLOBAL_SERVICES.includes(service),
   };
 }
@@ -202,19 +213,15 @@ function tagChangeRule(kinds: readonly AwsKind[], settings: Settings): EventRule
     },
   };
   const accounts = kinds.flatMap((kind) => accountsOf(kind, settings));
-  return { name: 'tag', pattern: forAccounts(pattern, accounts, settings), global: false };
+  return { name: 'tag', pattern: forAccounts(pattern, accounts), global: false };
 }
 
 /**
  * Limits a pattern to these accounts, unless that would make it too long. The filter only saves
  * cost, since discover checks each event's account again.
  */
-function forAccounts(
-  pattern: EventPattern,
-  accounts: readonly string[],
-  { organization }: Settings,
-): EventPattern {
-  if (organization) return pattern;
+function forAccounts(pattern: EventPattern, accounts: readonly string[]): EventPattern {
+  if (accounts.includes(ANY_MEMBER)) return pattern;
   const narrowed = { account: [...new Set(accounts)], ...pattern };
   return JSON.stringify(narrowed).length <= PATTERN_LIMIT ? narrowed : pattern;
 }

@@ -1,9 +1,10 @@
 import { globalRegion } from '../aws/clients.js';
 import { rulePrefix } from '../aws/deployed-names.js';
 import type { Home, Settings } from '../model/config.js';
-import { watchedAccounts, watchedRegions } from '../model/watched.js';
+import { watchedRegions } from '../model/watched.js';
 import type { Place } from '../model/resource.js';
 import { eventRules, type EventRule } from './event-rules.js';
+import { callAs, neededAccounts, stackSetName, usesStackSet } from './members.js';
 
 // Works out where a config needs rules and spokes. The CDK deploys them, and `doctor` checks them.
 
@@ -26,8 +27,9 @@ export function rulesAt(
 ): EventRule[] {
   const among = (values: readonly string[], value: string): boolean =>
     isUnknown(value) || values.includes(value);
+  const listed = among([settings.home.account, ...settings.accounts], account);
   const watched =
-    among(watchedAccounts(settings), account) && among(watchedRegions(settings), region);
+    (listed || usesStackSet(account, settings)) && among(watchedRegions(settings), region);
   const getsGlobal = among([globalRegion(settings.home.partition)], region);
   return eventRules(settings).filter(({ global, pattern }) => {
     const accounts = (pattern.account as string[] | undefined) ?? [account];
@@ -53,17 +55,21 @@ export function placeName({ account, region }: Place): string {
   return `${account} ${region}`;
 }
 
-/** The accounts besides the main stack's that are watched or hold a zone. */
-export function spokeAccounts({ accounts, zones, home }: Settings): string[] {
-  const named = [...accounts, ...zones.flatMap(({ account }) => account ?? [])];
-  return [...new Set(named)].filter((account) => account !== home.account);
+/** The accounts besides the main stack's whose spokes are stacks of the CDK app. */
+export function spokeAccounts(settings: Settings): string[] {
+  return [...new Set([...settings.accounts, ...neededAccounts(settings)])].filter(
+    (account) => account !== settings.home.account && !usesStackSet(account, settings),
+  );
 }
 
-/** Each account and region that needs a spoke. */
-export function spokePlaces(settings: Settings): Place[] {
+/** Each account and region that needs a spoke: of these accounts, or else of the CDK app. */
+export function spokePlaces(
+  settings: Settings,
+  accounts: readonly string[] = [settings.home.account, ...spokeAccounts(settings)],
+): Place[] {
   const { home } = settings;
   const regions = new Set([home.region, ...watchedRegions(settings), globalRegion(home.partition)]);
-  return [home.account, ...spokeAccounts(settings)]
+  return accounts
     .flatMap((account) => [...regions].map((region) => ({ account, region })))
     .filter((place) =>
       // An account's roles are always in the main stack's region, so a change of config never moves
@@ -72,4 +78,21 @@ export function spokePlaces(settings: Settings): Place[] {
         ? place.account !== home.account
         : rulesAt(settings, place).length > 0,
     );
+}
+
+/** The main stack's account, and each other that the config lists or cannot work without. */
+export function namedAccounts(settings: Settings): string[] {
+  return [...new Set([settings.home.account, ...settings.accounts, ...neededAccounts(settings)])];
+}
+
+/** Whether the main stack needs a bus for forwarded events. */
+export function hasSpokes(settings: Settings): boolean {
+  return settings.organization !== undefined || spokePlaces(settings).length > 0;
+}
+
+/** What to do about a spoke, or the main stack, that lacks something. */
+export function redeployment(settings: Settings, place: Place): string {
+  const { home } = settings;
+  if (!usesStackSet(place.account, settings)) return `Run "npx cdk deploy ${stackAt(home, place)}"`;
+  return `Look for a failure with "aws cloudformation list-stack-instances --stack-set-name ${stackSetName(settings)} --call-as ${callAs(settings)} --stack-instance-account ${place.account}", or run "npx cdk deploy ${home.stack}"`;
 }

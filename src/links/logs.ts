@@ -3,6 +3,7 @@ import type { DesireContext, Form, LinkType } from '../engine/contracts/link-typ
 import type { OfflineRules } from '../engine/contracts/offline-rules.js';
 import type { Settings } from '../model/config.js';
 import { matchesGlob } from '../model/glob.js';
+import { ANY_MEMBER } from '../model/member.js';
 import type { Place } from '../model/resource.js';
 import { isStatusReason, statusReason, type StatusReason } from '../model/status.js';
 import { quote, suggest } from '../model/suggest.js';
@@ -204,15 +205,17 @@ export function destinationsFrom(account: string, settings: Settings, only?: Ser
     const [, partition, services = '', region, accounts = '', ...resource] = pattern.split(':');
     return SERVICES.filter((service) => service === (only ?? service))
       .filter((service) => matchesGlob(services, service))
-      .filter(
-        (service) =>
-          service === 'logs' || !ACCOUNT_ID.test(account) || matchesGlob(accounts, account),
-      )
+      .filter((service) => service === 'logs' || mayBeAmong(accounts, account))
       .map((service) => {
         const owner = service === 'logs' || ACCOUNT_ID.test(accounts) ? accounts : account;
         return ['arn', partition, service, region, owner, ...resource].join(':');
       });
   });
+}
+
+function mayBeAmong(pattern: string, account: string): boolean {
+  if (account === ANY_MEMBER) return !ACCOUNT_ID.test(pattern);
+  return !ACCOUNT_ID.test(account) || matchesGlob(pattern, account);
 }
 
 function notAllowed(destination: string): StatusReason {

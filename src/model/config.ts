@@ -137,6 +137,7 @@ export const configSchema = strictObject({
     units: z.array(unit).min(1),
     exclude: z.array(account).default([]),
     admin: account.optional(),
+    management: account.optional(),
   }).optional(),
   kinds: z.array(z.string()).min(1).optional(),
   mode: mode.default('write'),

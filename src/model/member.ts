@@ -13,6 +13,9 @@ export interface Member {
 export const ACTIVE = 'ACTIVE';
 export const LEFT = 'LEFT';
 
+/** At synthesis, this ID stands for every member that the config does not name. */
+export const ANY_MEMBER = '000000000000';
+
 /** The ID of an OU or of a root. */
 export const UNIT = /^(ou-[0-9a-z]{4,32}-[0-9a-z]{8,32}|r-[0-9a-z]{4,32})$/;
 

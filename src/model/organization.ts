@@ -17,6 +17,11 @@ export function organizationAdmin({ organization, home }: Settings): string {
   return organization?.admin ?? home.account;
 }
 
+/** The management account, according to the config. */
+export function managementAccount(settings: Settings): string {
+  return settings.organization?.management ?? organizationAdmin(settings);
+}
+
 /** How an account of the organization came to be unwatched, in words that follow its ID. */
 function departureOf(account: string, settings: Settings): string | undefined {
   const { members, organization } = settings;

@@ -149,7 +149,7 @@ export class Sandbox {
 
   private isStopped(event: AwsEvent, queue: HintQueue): boolean {
     const { cloudtrail, events, organization } = this.aws;
-    if (this.settings.organization && !organization.hasSpoke(event.account)) return true;
+    if (this.settings.organization && !organization.forwards(event)) return true;
     const isUnlogged = event['detail-type'] === AUDIT_DETAIL_TYPE && !cloudtrail.logsWrites(event);
     return isUnlogged || events.stops(event, queue);
   }

@@ -1,7 +1,9 @@
 import { privateZoneRules, ZONE_ID } from '../../links/association/target.js';
 import { modeUnder } from '../../links/zone-rules.js';
 import type { Settings, ZoneRule } from '../../model/config.js';
+import { isUnit } from '../../model/member.js';
 import { watchedAccounts, zoneOwner } from '../../model/watched.js';
+import { unitPaths } from '../unit-paths.js';
 import type { Grant } from '../writer.js';
 import { zoneArn } from './route53/names.js';
 
@@ -17,8 +19,9 @@ export function associationGrants(settings: Settings, account: string): Grant[] 
 function grantsUnder(rule: ZoneRule, settings: Settings, account: string): Grant[] {
   const vpcIds = rule.associate.filter((entry) => entry.startsWith('vpc-'));
   const wholeAccounts = watchedAccounts(settings).filter((one) => isListed(one, rule, settings));
-  // A VPC's ID does not show its account, so it can be in any watched account.
-  const vpcAccounts = vpcIds.length > 0 ? watchedAccounts(settings) : wholeAccounts;
+  const paths = unitPaths(rule.associate.filter(isUnit), settings);
+  // Neither a VPC's ID nor an OU's shows an account, so it can be any watched account.
+  const vpcAccounts = vpcIds.length + paths.length > 0 ? watchedAccounts(settings) : wholeAccounts;
   if (vpcAccounts.length === 0) return [];
 
   const zone = rule.zone && ZONE_ID.test(rule.zone) ? rule.zone : '*';
@@ -44,17 +47,20 @@ function grantsUnder(rule: ZoneRule, settings: Settings, account: string): Grant
         access: 'write',
         actions: writes,
         resources,
-        ...(wholeAccounts.length === 0 && onlyListed),
+        ...(wholeAccounts.length + paths.length === 0 && onlyListed),
       },
     );
   }
-  if (vpcAccounts.includes(account)) {
-    grants.push({
-      access: 'write',
-      actions: ['route53:AssociateVPCWithHostedZone'],
-      resources,
-      ...(!wholeAccounts.includes(account) && onlyListed),
-    });
+  const associate: Grant = {
+    access: 'write',
+    actions: ['route53:AssociateVPCWithHostedZone'],
+    resources,
+  };
+  if (wholeAccounts.includes(account)) grants.push(associate);
+  else if (vpcAccounts.includes(account)) {
+    const conditions = { 'ForAnyValue:StringLike': { 'aws:PrincipalOrgPaths': paths } };
+    if (vpcIds.length > 0) grants.push({ ...associate, ...onlyListed });
+    if (paths.length > 0) grants.push({ ...associate, conditions });
   }
   const observing = modeUnder([rule], settings) === 'observe';
   return grants.filter(({ access }) => access === 'read' || !observing);

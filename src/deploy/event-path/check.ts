@@ -4,6 +4,8 @@ export interface Diagnosis {
   readonly message: string;
   /** Present if something is broken. */
   readonly remedy?: string;
+  /** Present if a deployment that is under way could explain it. */
+  readonly undeployed?: 'missing' | 'outdated';
 }
 
 /** A check of one step on an event's way from the cloud to the hints queue. */

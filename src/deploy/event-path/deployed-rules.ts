@@ -8,7 +8,7 @@ import {
   type EventPattern,
   type EventRule,
 } from '../event-rules.js';
-import { isHome, ruleName, rulesAt, spokePlaces } from '../spokes.js';
+import { hasSpokes, isHome, ruleName, rulesAt } from '../spokes.js';
 
 export const DEFAULT_BUS = 'default';
 
@@ -28,7 +28,7 @@ export interface DeployedRule {
 
 /** The main stack's rules, under their short names. `services` are the rules for its own place. */
 export function mainRules(settings: Settings, services: readonly EventRule[]): DeployedRule[] {
-  const inbox = spokePlaces(settings).length > 0 ? inboxName(settings.home) : undefined;
+  const inbox = hasSpokes(settings) ? inboxName(settings.home) : undefined;
   const aws = { bus: DEFAULT_BUS, queue: 'hints', groupBy: '$.account' } as const;
   const google = { ...aws, groupBy: '$.detail.project' };
   const own = { bus: DEFAULT_BUS, queue: 'hints' } as const;

@@ -1,8 +1,8 @@
 import type { AwsAccess } from '../../aws/access.js';
-import type { Home } from '../../model/config.js';
+import type { Settings } from '../../model/config.js';
 import { CLOUD_CONCURRENCY, concurrently } from '../../util/concurrently.js';
 import { errorText } from '../../util/error-text.js';
-import { placeName, roleStack } from '../spokes.js';
+import { namedAccounts, placeName, redeployment, spokePlaces } from '../spokes.js';
 import type { PathCheck } from './check.js';
 import { ruleChecks } from './rules.js';
 import { trailChecks } from './trail.js';
@@ -10,17 +10,20 @@ import { trailChecks } from './trail.js';
 // Sweeps succeed even when no events arrive, so a broken trail or rule has to be checked for
 // directly.
 
-/** The IAM actions that the checks need. All are read-only. */
-export const EVENT_PATH_ACTIONS = [
-  'cloudtrail:DescribeTrails',
-  'cloudtrail:GetEventSelectors',
-  'cloudtrail:GetTrailStatus',
-  'events:ListRules',
-];
-
-/** Checks of the trail and the rules in each account and region that must send events. */
-export function pathChecks(aws: AwsAccess): PathCheck[] {
-  return [...trailChecks(aws), ...ruleChecks(aws)];
+/**
+ * Checks of the trail and the rules in each region of these accounts that must send events. By
+ * default it leaves out an organization's members, unless the config cannot work without them.
+ */
+export function pathChecks(
+  aws: AwsAccess,
+  accounts: readonly string[] = namedAccounts(aws.settings),
+): PathCheck[] {
+  const { home } = aws.settings;
+  const places = [
+    ...(accounts.includes(home.account) ? [home] : []),
+    ...spokePlaces(aws.settings, accounts),
+  ];
+  return [...trailChecks(aws, places), ...ruleChecks(aws, places)];
 }
 
 /** Returns a message for each fault and for each check that could not run. It never throws. */
@@ -31,7 +34,7 @@ export async function brokenEventPaths(aws: AwsAccess): Promise<string[]> {
       const { step, place } = check;
       const fault = await check.run().then(
         ({ message, remedy }) => remedy && `${message} ${remedy}`,
-        (error: unknown) => unchecked(error, check, aws.settings.home),
+        (error: unknown) => unchecked(error, check, aws.settings),
       );
       return fault ? [`${step} ${placeName(place)}: ${fault}`] : [];
     },
@@ -40,10 +43,10 @@ export async function brokenEventPaths(aws: AwsAccess): Promise<string[]> {
   return faults.flat();
 }
 
-function unchecked(error: unknown, { place }: PathCheck, home: Home): string {
+function unchecked(error: unknown, { place }: PathCheck, settings: Settings): string {
   const text = errorText(error);
   const cause = `It could not be checked (${text}).`;
   if (!/AccessDenied|not authorized/.test(text)) return cause;
-  const stack = roleStack(home, place.account);
-  return `${cause} A stack from an earlier version, or from before \`alarms: true\`, lacks this permission until it is deployed again: run "npx cdk deploy ${stack}".`;
+  const redeploy = redeployment(settings, { ...place, region: settings.home.region });
+  return `${cause} A stack from an earlier version, or from before \`alarms: true\`, lacks this permission until it is deployed again. ${redeploy}.`;
 }

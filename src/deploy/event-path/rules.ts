@@ -7,7 +7,9 @@ import type { Place } from '../../model/resource.js';
 import { listSome } from '../../model/suggest.js';
 import { collect } from '../../util/collect.js';
 import { sameJson } from '../../util/same-json.js';
-import { spokePlaces, stackAt } from '../spokes.js';
+import { rolesFingerprint } from '../grants.js';
+import { usesStackSet } from '../members.js';
+import { redeployment } from '../spokes.js';
 import type { Diagnosis, PathCheck } from './check.js';
 import { deployedRules, type DeployedRule } from './deployed-rules.js';
 
@@ -18,14 +20,16 @@ const events = new AwsApi(
 );
 
 /** Checks of the main stack's rules and of each spoke's forwarding rules. */
-export function ruleChecks(aws: AwsAccess): PathCheck[] {
+export function ruleChecks(aws: AwsAccess, places: readonly Place[]): PathCheck[] {
   const { settings } = aws;
-  return [settings.home, ...spokePlaces(settings)].flatMap((place) => {
+  const fingerprint = settings.organization && rolesFingerprint(settings);
+  return places.flatMap((place) => {
     const expected = deployedRules(settings, place);
     const run = async (): Promise<Diagnosis> => {
       const buses = [...new Set(expected.map(({ bus }) => bus))];
       const found = await Promise.all(buses.map((bus) => listRules(aws, place, bus)));
-      return compare(expected, found.flat(), stackAt(settings.home, place));
+      const roles = usesStackSet(place.account, settings) ? fingerprint : undefined;
+      return compare(expected, found.flat(), redeployment(settings, place), roles);
     };
     return expected.length > 0 ? { step: 'rule', place, run } : [];
   });
@@ -42,7 +46,8 @@ async function listRules(aws: AwsAccess, place: Place, EventBusName: string): Pr
 function compare(
   expected: readonly Pick<DeployedRule, 'name' | 'pattern'>[],
   found: readonly Rule[],
-  stack: string,
+  redeploy: string,
+  fingerprint = '',
 ): Diagnosis {
   const faults = {
     missing: [] as string[],
@@ -59,20 +64,26 @@ function compare(
   const causes = Object.entries(faults).flatMap(([fault, names]) =>
     names.length > 0 ? `Rules ${fault}: ${listSome(names, 3)}.` : [],
   );
+  const hasOldRoles = expected.some(({ name }) =>
+    found.some(({ Name, Description = '' }) => Name === name && !Description.endsWith(fingerprint)),
+  );
+  if (hasOldRoles) causes.push('Its roles are from another config or version.');
   if (causes.length === 0) {
     const rules = expected.length === 1 ? '1 rule' : `${expected.length} rules`;
     return { message: `${rules} in place and enabled.` };
   }
 
+  const differs = hasOldRoles || faults.missing.length + faults['out of date'].length > 0;
   const remedies = [
     ...(faults.disabled.length > 0
       ? ['Enable each with "aws events enable-rule --name NAME".']
       : []),
-    ...(faults.missing.length + faults['out of date'].length > 0
+    ...(differs
       ? [
-          `Run "npx cdk deploy ${stack}" with this version of latebind. If someone changed a rule by hand, revert the stack's drift.`,
+          `${redeploy} with this version of latebind. If someone changed a rule by hand, revert the stack's drift.`,
         ]
       : []),
   ];
-  return { message: causes.join(' '), remedy: remedies.join(' ') };
+  const undeployed = faults.missing.length === expected.length ? 'missing' : 'outdated';
+  return { message: causes.join(' '), remedy: remedies.join(' '), ...(differs && { undeployed }) };
 }

@@ -7,7 +7,7 @@ import type { AwsAccess } from '../../aws/access.js';
 import { AwsApi } from '../../aws/api.js';
 import type { Place } from '../../model/resource.js';
 import { once } from '../../util/once.js';
-import { rulesAt, spokePlaces } from '../spokes.js';
+import { rulesAt } from '../spokes.js';
 import type { Diagnosis, PathCheck } from './check.js';
 
 const cloudTrail = new AwsApi(
@@ -20,10 +20,10 @@ const cloudTrail = new AwsApi(
 type Flaws = Map<string, Promise<string | undefined>>;
 
 /** Checks that a trail is logging writes. Without one, audit events do not reach EventBridge. */
-export function trailChecks(aws: AwsAccess): PathCheck[] {
+export function trailChecks(aws: AwsAccess, places: readonly Place[]): PathCheck[] {
   const { settings } = aws;
   const flaws: Flaws = new Map();
-  return [settings.home, ...spokePlaces(settings)]
+  return places
     .filter((place) => rulesAt(settings, place).length > 0)
     .map((place) => ({ step: 'trail', place, run: () => checkPlace(aws, place, flaws) }));
 }

@@ -7,12 +7,14 @@ import {
   type HintQueue,
 } from '../../deploy/event-path/deployed-rules.js';
 import type { EventPattern } from '../../deploy/event-rules.js';
+import { rolesFingerprint } from '../../deploy/grants.js';
 import { isHome, ruleName, spokePlaces } from '../../deploy/spokes.js';
 import type { Settings } from '../../model/config.js';
 import type { Place } from '../../model/resource.js';
 import { matchesPattern } from '../event-pattern.js';
 import { pageOf } from '../paging.js';
 import type { AwsCloud } from './cloud.js';
+import { organizationFake } from './organization.js';
 
 const RULES_PER_PAGE = 10;
 
@@ -39,8 +41,24 @@ export function eventRulesFake(cloud: AwsCloud): EventRulesFake {
   /** They stay known, since what they would have matched is lost. */
   const deleted: FakeRule[] = [];
 
+  const organization = cloud.use(organizationFake);
+  /** The rules of an organization's members, by account. They are made when first asked for. */
+  const ofMembers = new Map<string, { settings: Settings; rules: FakeRule[] }>();
+
+  const listOf = (account: string): FakeRule[] => {
+    const settings = organization.stackInstance(account);
+    if (!settings) return rules;
+    const last = ofMembers.get(account);
+    if (last?.settings === settings) return last.rules;
+    const Description = rolesFingerprint(settings);
+    const made = rulesIn(spokePlaces(settings, [account]), settings, last?.rules ?? []).map(
+      (rule) => ({ ...rule, Description }),
+    );
+    ofMembers.set(account, { settings, rules: made });
+    return made;
+  };
   const at = ({ account = home.account, region = home.region }: Partial<Place> = {}): FakeRule[] =>
-    rules.filter((rule) => rule.account === account && rule.region === region);
+    listOf(account).filter((rule) => rule.account === account && rule.region === region);
   const named = (name: string, place?: Partial<Place>): FakeRule => {
     const rule = at(place).find(({ Name }) => Name === name || Name === ruleName(home, name));
     if (rule) return rule;
@@ -67,34 +85,24 @@ export function eventRulesFake(cloud: AwsCloud): EventRulesFake {
   return {
     rules,
     deploy(settings) {
-      const deployed = [home, ...spokePlaces(settings)].flatMap(({ account, region }) => {
-        const earlier = at({ account, region });
-        return deployedRules(settings, { account, region }).map(
-          ({ name, bus, pattern, queue }): FakeRule => ({
-            account,
-            region,
-            queue,
-            Name: name,
-            EventBusName: bus,
-            EventPattern: pattern && JSON.stringify(pattern),
-            State: earlier.find(({ Name }) => Name === name)?.State ?? 'ENABLED',
-          }),
-        );
-      });
-      rules.splice(0, Infinity, ...deployed);
+      rules.splice(0, Infinity, ...rulesIn([home, ...spokePlaces(settings)], settings, rules));
       deleted.length = 0;
     },
     disableRule: (name, place) => void (named(name, place).State = 'DISABLED'),
     enableRule: (name, place) => void (named(name, place).State = 'ENABLED'),
-    deleteRule: (name, place) =>
-      void deleted.push(...rules.splice(rules.indexOf(named(name, place)), 1)),
+    deleteRule(name, place) {
+      const rule = named(name, place);
+      const list = listOf(rule.account);
+      deleted.push(...list.splice(list.indexOf(rule), 1));
+    },
     stops(event, queue) {
       const lastBus = isHome(home, event) ? DEFAULT_BUS : inboxName(home);
       const isOnItsWay = (rule: FakeRule): boolean =>
         isHome(home, rule)
           ? rule.EventBusName === lastBus && rule.queue === queue
           : rule.account === event.account && rule.region === event.region;
-      return [...deleted, ...rules.filter(({ State }) => State === 'DISABLED')]
+      const standing = [...rules, ...(ofMembers.get(event.account)?.rules ?? [])];
+      return [...deleted, ...standing.filter(({ State }) => State === 'DISABLED')]
         .filter(isOnItsWay)
         .some(
           ({ EventPattern: text }) =>
@@ -102,4 +110,23 @@ export function eventRulesFake(cloud: AwsCloud): EventRulesFake {
         );
     },
   };
+}
+
+function rulesIn(
+  places: readonly Place[],
+  settings: Settings,
+  earlier: readonly FakeRule[],
+): FakeRule[] {
+  return places.flatMap(({ account, region }) => {
+    const here = earlier.filter((rule) => rule.account === account && rule.region === region);
+    return deployedRules(settings, { account, region }).map(({ name, bus, pattern, queue }) => ({
+      account,
+      region,
+      queue,
+      Name: name,
+      EventBusName: bus,
+      EventPattern: pattern && JSON.stringify(pattern),
+      State: here.find(({ Name }) => Name === name)?.State ?? 'ENABLED',
+    }));
+  });
 }

@@ -1,5 +1,9 @@
+import type { CloudFormation } from '@aws-sdk/client-cloudformation';
 import type { Account, AccountState, Organizations } from '@aws-sdk/client-organizations';
 import { globalRegion } from '../../aws/clients.js';
+import type { AwsEvent } from '../../aws/kind.js';
+import { usesStackSet } from '../../deploy/members.js';
+import { spokeAccounts } from '../../deploy/spokes.js';
 import type { Settings } from '../../model/config.js';
 import { pageOf } from '../paging.js';
 import type { Caller } from '../wire.js';
@@ -12,7 +16,12 @@ import type { CallContext } from './service.js';
 const ID = 'o-a1b2c3d4e5';
 const ROOT = 'r-ab12';
 const PER_PAGE = 20;
-const CALLS_PER_SECOND = { ListAccounts: 8, ListParents: 5, DescribeAccount: 20 };
+const CALLS_PER_SECOND = {
+  ListAccounts: 8,
+  ListParents: 5,
+  DescribeAccount: 20,
+  DescribeOrganization: 1,
+};
 
 export interface Quietly {
   /** No event tells of the change, as if it were lost. */
@@ -25,10 +34,16 @@ export interface OrganizationFake {
   readonly root: string;
   /** The stack's account, unless it is set before the first call. */
   management: string;
-  /** They may list the organization too. */
+  /** Whether StackSets may deploy to the organization. */
+  trustedAccess: boolean;
+  /** Whether the members' template is deployed by hand in the management account. */
+  forwardsMembership: boolean;
+  /** Of StackSets. They may list the organization too. */
   readonly delegatedAdministrators: Set<string>;
   /** The accounts whose spoke has not been deployed, or was deleted. */
   readonly withoutSpoke: Set<string>;
+  /** The members whose spoke failed to update, with the config that it still has. */
+  readonly outdatedSpokes: Map<string, Settings>;
   /** Returns the OU's ID. */
   createUnit(unit: { readonly name: string; readonly parent?: string }): string;
   addAccount(account: { readonly id: string; readonly unit?: string } & Quietly): void;
@@ -39,6 +54,10 @@ export interface OrganizationFake {
   unitsOf(id: string): string[];
   deploy(settings: Settings): void;
   hasSpoke(account: string): boolean;
+  /** The config from which the StackSet made an account's spoke, if it made one. */
+  stackInstance(account: string): Settings | undefined;
+  /** Whether the event's account has the rules that would forward it. */
+  forwards(event: AwsEvent): boolean;
   requireSpoke(account: string, role: string): void;
   assumeRole(caller: Caller, account: string, role: string): Promise<void>;
 }
@@ -84,8 +103,11 @@ export function organizationFake(cloud: AwsCloud): OrganizationFake {
     id: ID,
     root: ROOT,
     management: home.account,
+    trustedAccess: true,
+    forwardsMembership: false,
     delegatedAdministrators: new Set(),
     withoutSpoke: new Set(),
+    outdatedSpokes: new Map(),
     createUnit({ parent = ROOT }) {
       const id = `ou-ab12-${String(++units).padStart(8, '0')}`;
       place(id, parent);
@@ -118,16 +140,20 @@ export function organizationFake(cloud: AwsCloud): OrganizationFake {
     unitsOf: (id) => (states.get(id) === 'ACTIVE' ? above(id) : []),
     deploy: (settings) => void (deployed = settings),
     hasSpoke(account) {
-      const { accounts = [], zones = [], organization } = deployed ?? {};
-      if (account === home.account) return true;
-      if (fake.withoutSpoke.has(account) || states.get(account) === 'CLOSED') return false;
-      const named = [...accounts, ...zones.map((rule) => rule.account), organization?.admin];
-      const isTargeted =
-        account !== fake.management &&
-        !organization?.exclude.includes(account) &&
-        fake.unitsOf(account).some((unit) => organization?.units.includes(unit));
-      return isTargeted || named.includes(account);
+      if (account === home.account || fake.stackInstance(account)) return true;
+      if (!deployed || fake.withoutSpoke.has(account)) return false;
+      return states.get(account) !== 'CLOSED' && spokeAccounts(deployed).includes(account);
     },
+    stackInstance(account) {
+      if (!deployed || account === fake.management || fake.withoutSpoke.has(account)) return;
+      const targets = deployed.organization?.units ?? [];
+      const isTargeted = fake.unitsOf(account).some((unit) => targets.includes(unit));
+      if (!isTargeted || !usesStackSet(account, deployed)) return;
+      return fake.outdatedSpokes.get(account) ?? deployed;
+    },
+    forwards: ({ account, source }) =>
+      fake.hasSpoke(account) ||
+      (fake.forwardsMembership && account === fake.management && source === 'aws.organizations'),
     requireSpoke(account, role) {
       if (fake.hasSpoke(account)) return;
       const arn = cloud.arn('iam', { account, region: '' }, `role/${role}`);
@@ -147,7 +173,9 @@ export function organizationFake(cloud: AwsCloud): OrganizationFake {
     sdkId: 'Organizations',
     name: 'organizations',
     admit(operation, call: CallContext) {
-      if (call.account !== fake.management && !fake.delegatedAdministrators.has(call.account)) {
+      const administers =
+        call.account === fake.management || fake.delegatedAdministrators.has(call.account);
+      if (!administers && operation !== 'DescribeOrganization') {
         throw awsError(
           'AccessDeniedException',
           "You don't have permissions to access this resource.",
@@ -156,6 +184,9 @@ export function organizationFake(cloud: AwsCloud): OrganizationFake {
       limit(operation, call);
     },
     operations: {
+      DescribeOrganization: () => ({
+        Organization: { Id: ID, MasterAccountId: fake.management, FeatureSet: 'ALL' },
+      }),
       ListAccounts({ NextToken }) {
         const { items, next } = pageOf([...states.keys()], NextToken, PER_PAGE);
         return { Accounts: items.map(described), NextToken: next };
@@ -165,6 +196,21 @@ export function organizationFake(cloud: AwsCloud): OrganizationFake {
         const Id = parents.get(ChildId);
         if (!Id) throw awsError('ChildNotFoundException', `There is no ${ChildId}.`);
         return { Parents: [{ Id, Type: Id === ROOT ? 'ROOT' : 'ORGANIZATIONAL_UNIT' }] };
+      },
+    },
+  });
+  cloud.serve<CloudFormation>({
+    sdkId: 'CloudFormation',
+    name: 'cloudformation',
+    operations: {
+      DescribeOrganizationsAccess({ CallAs = 'SELF' }, { account }) {
+        if (CallAs === 'DELEGATED_ADMIN' && !fake.delegatedAdministrators.has(account)) {
+          throw awsError('ValidationError', 'Account used is not a delegated administrator');
+        }
+        if (CallAs === 'SELF' && account !== fake.management) {
+          throw awsError('ValidationError', 'You must be the management account.');
+        }
+        return { Status: fake.trustedAccess ? 'ENABLED' : 'DISABLED' };
       },
     },
   });

@@ -1,0 +1,47 @@
+import type { AwsAccess } from '../../aws/access.js';
+import { spokeRoleName } from '../../aws/role-names.js';
+import { errorText } from '../../util/error-text.js';
+import { usesStackSet } from '../members.js';
+import { redeployment, spokePlaces } from '../spokes.js';
+import type { Diagnosis } from './check.js';
+import { ruleChecks } from './rules.js';
+
+export interface SpokeDiagnosis extends Omit<Diagnosis, 'undeployed'> {
+  readonly state: 'current' | 'missing' | 'outdated' | 'disabled';
+}
+
+/** STS gives the same answer for a role that does not exist and one that refuses the caller. */
+export function isRoleRefused(error: unknown): boolean {
+  return errorText(error).includes('sts:AssumeRole');
+}
+
+/** Compares one account's spoke, in all its regions, with the config. Rejects if it cannot read. */
+export async function checkSpoke(aws: AwsAccess, account: string): Promise<SpokeDiagnosis> {
+  const { settings } = aws;
+  const faults: Diagnosis[] = [];
+  const checks = ruleChecks(aws, spokePlaces(settings, [account]));
+  try {
+    for (const check of checks) {
+      const found = await check.run();
+      if (found.remedy)
+        faults.push({ ...found, message: `${check.place.region}: ${found.message}` });
+    }
+  } catch (error) {
+    if (!isRoleRefused(error)) throw error;
+    const hint = usesStackSet(account, settings)
+      ? 'A new account gets its spoke within minutes, if it is in an OU under `organization.units`. '
+      : '';
+    return {
+      state: 'missing',
+      message: `The role ${spokeRoleName(settings.home, 'read')} does not exist, or may not be assumed.`,
+      remedy: `${hint}${redeployment(settings, { account, region: settings.home.region })}.`,
+    };
+  }
+  if (faults.length === 0) return { state: 'current', message: 'Its spoke is up to date.' };
+  const states = faults.map(({ undeployed }) => undeployed);
+  return {
+    state: (['missing', 'outdated'] as const).find((one) => states.includes(one)) ?? 'disabled',
+    message: faults.map(({ message }) => message).join(' '),
+    remedy: [...new Set(faults.map(({ remedy }) => remedy))].join(' '),
+  };
+}
