@@ -209,6 +209,7 @@ function startStretch(memory: Memory): void {
       const priority = priorityOf(old.now.form);
       const behindHolder =
         old.now.value !== undefined &&
+        !holders.includes(old) &&
         ((holders.length > 0 && holders.every(({ now }) => priorityOf(now!.form) === priority)) ||
           (old.standsBy && claims.length === 1 && old.stoodBy!.behindHolder));
       claim.stoodBy = { words: wordsOf(old.now.form), behindHolder };
