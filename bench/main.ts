@@ -12,6 +12,7 @@ import { manyZones } from './scenarios/many-zones.js';
 import { loading } from './scenarios/loading.js';
 import { month } from './scenarios/month.js';
 import { opentofu } from './scenarios/opentofu.js';
+import { organization } from './scenarios/organization.js';
 import { readiness } from './scenarios/readiness.js';
 import { firstSweep, largeSweep, scale } from './scenarios/scale.js';
 import { single } from './scenarios/single.js';
@@ -34,6 +35,7 @@ const SCENARIOS: Record<string, (run: Run) => Promise<Row[]>> = {
   contended,
   loading,
   month,
+  organization,
   opentofu,
 };
 

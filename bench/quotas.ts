@@ -18,7 +18,7 @@ interface Quota {
 
 const perSecond = { windowSeconds: 1, unit: 'requests', basis: 'published' } as const;
 
-const WITH_OWN_QUOTA = ['route53', 'ec2', 'dynamodb', 'sqs', 'events'];
+const WITH_OWN_QUOTA = ['route53', 'ec2', 'dynamodb', 'sqs', 'events', 'sts', 'organizations'];
 
 const isFifo = (part?: string): boolean =>
   MAPPINGS.find(({ queue }) => queue === part)?.fifo ?? true;
@@ -37,7 +37,7 @@ const QUOTAS: readonly Quota[] = [
     name: 'EC2, each operation',
     limit: 20,
     covers: ({ service }) => service === 'ec2',
-    bucketOf: ({ operation }) => operation,
+    bucketOf: ({ operation, account, region }) => [operation, account, region].join(),
   },
   {
     ...perSecond,
@@ -95,11 +95,32 @@ const QUOTAS: readonly Quota[] = [
   },
   {
     ...perSecond,
+    name: 'STS',
+    limit: 300,
+    basis: 'half the published rate',
+    covers: ({ service }) => service === 'sts',
+  },
+  {
+    ...perSecond,
+    name: 'Organizations: ListAccounts',
+    limit: 4,
+    basis: 'half the published rate',
+    covers: ({ operation }) => operation === 'ListAccounts',
+  },
+  {
+    ...perSecond,
+    name: 'Organizations: DescribeAccount',
+    limit: 10,
+    basis: 'half the published rate',
+    covers: ({ operation }) => operation === 'DescribeAccount',
+  },
+  {
+    ...perSecond,
     name: 'RDS and the other services, each',
     limit: 40,
     basis: 'assumed',
     covers: ({ service }) => !WITH_OWN_QUOTA.includes(service),
-    bucketOf: ({ service }) => service,
+    bucketOf: ({ service, account, region }) => [service, account, region].join(),
   },
 ];
 

@@ -1,5 +1,6 @@
-// Usage: replay.js FUNCTION TAPE. Runs one function's process again, alone, with the answers that
+// Usage: replay.js FUNCTION TAPE CONFIG. Runs one function's process again, alone, with the answers that
 // it got in the sandbox, and prints what that took.
+import { readFileSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { EventBridgeClient } from '@aws-sdk/client-eventbridge';
@@ -9,13 +10,13 @@ import { createSqsClient } from '../src/aws/sqs-queue.js';
 import { route53 } from '../src/aws/writers/route53/api.js';
 import type { Queue } from '../src/engine/contracts/ports.js';
 import { createHandlers } from '../src/handlers/runtime.js';
+import type { ConfigInput } from '../src/model/config.js';
 import { queuesBy, type WorkerName } from '../src/model/topology.js';
 import { Process } from '../src/sandbox/process.js';
 import { Sandbox } from '../src/sandbox/sandbox.js';
 import { wiredBus, wiredQueue, wiredTable } from '../src/sandbox/wired-ports.js';
 import { librariesLoading } from '../src/util/lazy.js';
 import { callKey, fixJitter, readEntries, type Entry } from './tape.js';
-import { configFor, ZONES } from './testbed.js';
 
 export interface Footprint {
   /** After its libraries were loaded. */
@@ -23,10 +24,11 @@ export interface Footprint {
   readonly peakMiB: number;
 }
 
-const [name, file] = process.argv.slice(2) as [WorkerName, string];
+const [name, file, configFile] = process.argv.slice(2) as [WorkerName, string, string];
 
 // It stays empty, and supplies only the clock and the ports.
-const sandbox = new Sandbox(configFor(ZONES));
+const sandbox = new Sandbox(JSON.parse(readFileSync(configFile, 'utf8')) as ConfigInput);
+sandbox.aws.organization.requireSpoke = () => undefined;
 const { world, stack, settings } = sandbox;
 fixJitter();
 

@@ -31,13 +31,13 @@ export function* readEntries(file: string): Iterable<Entry> {
 }
 
 /** Recognises a call when it is made again. What is written to the table holds random versions. */
-export function callKey({ service, operation, input, writes }: Request): string {
+export function callKey({ service, operation, input, writes, account, region }: Request): string {
   if (service === 'dynamodb' && writes) {
     const { item, key = item } = input as Record<string, { pk: string; sk: string } | undefined>;
     return `${operation} ${key?.pk} ${key?.sk}`;
   }
   if (writes) return operation;
-  return `${operation} ${createHash('md5').update(JSON.stringify(input)).digest('base64')}`;
+  return `${operation} ${account} ${region} ${createHash('md5').update(JSON.stringify(input)).digest('base64')}`;
 }
 
 /** Processes share one generator in the sandbox, so jitter would differ in one that runs alone. */

@@ -15,7 +15,7 @@ export interface Zone {
   readonly domain: string;
 }
 
-export interface MeteredCall extends Usage, Pick<Request, 'service' | 'operation' | 'writes'> {
+export interface MeteredCall extends Usage, Omit<Request, 'input'> {
   readonly at: number;
   readonly repliedAt: number;
   readonly failed: boolean;
@@ -88,12 +88,18 @@ export class Testbed extends Sandbox {
   }
 
   /** A tagged RDS instance. Its name sorts far from its neighbours', as real ones do. */
-  addDatabase(delayMs = 0, account?: string): string {
+  addDatabase(delayMs = 0, account?: string, region?: string): string {
     const zone = this.zones[this.expected.length % this.zones.length] ?? ZONES[0];
     const id = `db-${this.world.random.text(10)}`;
     const name = `${id}.${zone.domain}`;
     const tags = { 'latebind:dns': name };
-    const { endpoint } = this.aws.rds.instances.create({ name: id, tags, delayMs, account });
+    const { endpoint } = this.aws.rds.instances.create({
+      name: id,
+      tags,
+      delayMs,
+      account,
+      region,
+    });
     this.expect(zone, name, endpoint);
     return name;
   }
@@ -147,10 +153,20 @@ export class Testbed extends Sandbox {
     request: Request,
     effect: Effect<Result>,
   ): Promise<Result> {
-    const { service, operation, writes } = request;
+    const { service, operation, writes, account, region } = request;
     const at = Date.now();
     const note = (usage: Usage, failed: boolean): void => {
-      const call = { service, operation, writes, at, repliedAt: Date.now(), failed, ...usage };
+      const call = {
+        service,
+        operation,
+        writes,
+        account,
+        region,
+        at,
+        repliedAt: Date.now(),
+        failed,
+        ...usage,
+      };
       this.calls.push(call);
       this.history.push(call);
     };

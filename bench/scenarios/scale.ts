@@ -1,34 +1,31 @@
-import { execFile } from 'node:child_process';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
-import { PROCESS_ENVIRONMENT, WORKERS, type WorkerName } from '../../src/model/topology.js';
-import { record, type Tape } from '../recorder.js';
-import type { Footprint } from '../replay.js';
+import { WORKERS } from '../../src/model/topology.js';
+import {
+  byFunction,
+  cpuOf,
+  FUNCTIONS,
+  memoryRow,
+  replayAll,
+  tape,
+  type Processes,
+} from '../footprint.js';
 import { figure, seconds, type Row } from '../row.js';
 import type { Run } from '../run.js';
-import { sum } from '../statistics.js';
 import { ZONES, type Testbed } from '../testbed.js';
 import { BACKLOG } from './backlog.js';
-
-const REPLAY = fileURLToPath(new URL('replay.mjs', import.meta.url));
-const FUNCTIONS = Object.keys(WORKERS) as WorkerName[];
 
 interface Cost {
   readonly route53Calls: number;
   readonly elapsedMs: number;
   /** Of each function's longest invocation, as a share of its time-out. */
   readonly longest: number[];
-  readonly processes: (Footprint & Tape)[];
+  readonly processes: Processes;
 }
 
 export async function scale(run: Run): Promise<Row[]> {
   const small = await costOf(run, (testbed) => testbed.queueDatabases(BACKLOG / 10));
   const large = await costOf(run, (testbed) => testbed.queueDatabases(BACKLOG));
-  const cpuOf = ({ processes }: Cost): number => sum(processes.map(({ cpuMs }) => cpuMs));
-  const ratio = cpuOf(large) / cpuOf(small);
+  const [largeMs, smallMs] = [cpuOf(large.processes), cpuOf(small.processes)];
+  const ratio = largeMs / smallMs;
   return [
     {
       work: '10,000 from events, end to end',
@@ -38,7 +35,7 @@ export async function scale(run: Run): Promise<Row[]> {
     {
       work: 'The same: CPU of the functions',
       target: '≤ 11 × that of 1,000',
-      measured: `${figure(ratio, 1)} × (${seconds(cpuOf(large))} and ${seconds(cpuOf(small))})`,
+      measured: `${figure(ratio, 1)} × (${seconds(largeMs)} and ${seconds(smallMs)})`,
       holds: ratio <= 11,
     },
     ...limits('The same', large),
@@ -83,25 +80,12 @@ function limits(
   { processes, longest }: Cost,
   { mebibytes, percent } = { mebibytes: 256, percent: 50 },
 ): Row[] {
-  const peaks = FUNCTIONS.map((name) =>
-    Math.max(0, ...processes.filter((one) => one.function === name).map(({ peakMiB }) => peakMiB)),
-  );
-  const list = (values: number[], unit: string): string =>
-    FUNCTIONS.flatMap((name, index) => {
-      const value = values[index];
-      return value ? `${name} ${figure(value)}${unit}` : [];
-    }).join(', ');
   return [
-    {
-      work: `${work}: peak memory`,
-      target: `≤ ${mebibytes} MiB in any function`,
-      measured: list(peaks, ' MiB'),
-      holds: Math.max(...peaks) <= mebibytes,
-    },
+    memoryRow(work, processes, mebibytes),
     {
       work: `${work}: longest invocation`,
       target: `≤ ${percent}% of its time-out`,
-      measured: list(longest, '%'),
+      measured: byFunction(longest, '%'),
       holds: Math.max(...longest) <= percent,
     },
   ];
@@ -112,34 +96,18 @@ async function costOf(
   run: Run,
   prepare: (testbed: Testbed) => Promise<void> | void,
 ): Promise<Cost> {
-  const folder = await mkdtemp(join(tmpdir(), 'latebind-bench-'));
-  try {
-    const { tapes, ...cost } = await run.onTestbed(async (testbed) => {
-      await prepare(testbed);
-      const stop = record(testbed, folder);
-      await testbed.converge();
-      const { stack, startedAt, route53Calls, elapsedMs } = testbed;
-      const longest = FUNCTIONS.map((name) => {
-        const own = stack.invocations.filter(
-          (one) => one.function === name && one.startedAt >= startedAt,
-        );
-        const ms = Math.max(0, ...own.map((one) => (one.endedAt ?? Infinity) - one.startedAt));
-        return (100 * ms) / (WORKERS[name].timeoutSeconds * 1000);
-      });
-      return { tapes: stop(), route53Calls: route53Calls.length, elapsedMs, longest };
-    }, ZONES);
-    const processes = [];
-    for (const tape of tapes) processes.push({ ...tape, ...(await replay(tape)) });
-    return { ...cost, processes };
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
-}
-
-async function replay(tape: Tape): Promise<Footprint> {
-  const heapLimit = `--max-old-space-size=${WORKERS[tape.function as WorkerName].memoryMiB}`;
-  const args = [heapLimit, REPLAY, tape.function, tape.file];
-  const env = { ...process.env, ...PROCESS_ENVIRONMENT };
-  const { stdout } = await promisify(execFile)(process.execPath, args, { env });
-  return JSON.parse(stdout) as Footprint;
+  const { taped, ...cost } = await run.onTestbed(async (testbed) => {
+    await prepare(testbed);
+    const taped = await tape(testbed);
+    const { stack, startedAt, route53Calls, elapsedMs } = testbed;
+    const longest = FUNCTIONS.map((name) => {
+      const own = stack.invocations.filter(
+        (one) => one.function === name && one.startedAt >= startedAt,
+      );
+      const ms = Math.max(0, ...own.map((one) => (one.endedAt ?? Infinity) - one.startedAt));
+      return (100 * ms) / (WORKERS[name].timeoutSeconds * 1000);
+    });
+    return { taped, route53Calls: route53Calls.length, elapsedMs, longest };
+  }, ZONES);
+  return { ...cost, processes: await replayAll(taped) };
 }

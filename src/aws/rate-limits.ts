@@ -53,7 +53,7 @@ const SLOW_APIS: readonly SlowApi[] = [
   { calls: /^API Gateway:/, together: true, ...OF_TEN },
   // Both processes of apply may call Organizations at once.
   { calls: /^Organizations:DescribeAccount$/, discover: 2, apply: 3, sweep: 2 },
-  { calls: /^Organizations:ListAccounts$/, sweep: 4 },
+  { calls: /^Organizations:ListAccounts$/, apply: 2, sweep: 4 },
   { calls: /^Organizations:/, discover: 0.5, apply: 0.5, sweep: 1 },
   { calls: /^Resource Groups Tagging API:/, ...OF_FIFTEEN },
 ];

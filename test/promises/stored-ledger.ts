@@ -39,10 +39,17 @@ export async function readLedger(name: LedgerName): Promise<StoredLedger> {
   return { writtenAt, rows, items };
 }
 
+/** The items as the adapter would send them to DynamoDB. */
+export async function storedRows(items: readonly Item[]) {
+  const rows: Row[] = [];
+  const table = tableHolding(rows);
+  for (const item of items) await table.put(item);
+  return rows;
+}
+
 /** Never overwrites: each file is what a release stored. */
 export async function storeLedger(name: LedgerName, { items, ...rest }: StoredLedger) {
-  const Items: Row[] = [];
-  for (const item of items) await tableHolding(Items).put(item);
+  const Items = await storedRows(items);
   const about = 'Synthetic: latebind wrote this ledger on its sandbox. Never edit it.';
   const text = JSON.stringify({ about, ...rest, Items }, null, 1);
   await writeFile(fileOf(name), `${text}\n`, { flag: 'wx' });

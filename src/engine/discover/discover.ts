@@ -13,7 +13,7 @@ import {
 import { isUnderWay } from '../ledger/records.js';
 import { WHOLE_SCOPE } from '../ledger/scope.js';
 import type { Engine } from '../shared/context.js';
-import { refreshMember } from '../shared/membership.js';
+import { refreshMembers } from '../shared/membership.js';
 import { hintsOfInterest } from './interest.js';
 import { Pass } from './pass.js';
 import { markClaims } from './publish.js';
@@ -78,14 +78,14 @@ async function runPass(
 
 /** Organizations may not show a change at once, so each account is read a second time. */
 async function readMembers(engine: Engine, hints: readonly HintOf<'member'>[]): Promise<void> {
-  if (!engine.settings.organization) return;
+  if (!engine.settings.organization || hints.length === 0) return;
   const accountsOf = (some: typeof hints): string[] => [...new Set(some.map((one) => one.account))];
   await engine.queues.hints.send(
     accountsOf(hints.filter(({ recheck }) => !recheck)).map((account) =>
       hintMessage({ type: 'member', account, recheck: true }, MEMBER_RECHECK_MS),
     ),
   );
-  await concurrently(accountsOf(hints), (account) => refreshMember(engine, account));
+  await refreshMembers(engine, accountsOf(hints));
 }
 
 /** A sweep saves claims unmarked until its last step. Those with an event do not wait for that. */

@@ -6,6 +6,8 @@ import type { Ledger } from './ledger.js';
 export class MemberCache {
   /** The given settings, with `members` as they were last loaded. */
   readonly settings: Settings;
+  /** When this process last listed the organization in order to confirm rights. */
+  listedAt = -Infinity;
   private readonly members = new Map<string, Member>();
   private revision = 0;
 

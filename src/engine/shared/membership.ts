@@ -1,6 +1,5 @@
 import { placesOf } from '../../model/kind.js';
 import { LEFT, type Member } from '../../model/member.js';
-import { isWatchedAccount } from '../../model/watched.js';
 import { CLOUD_CONCURRENCY, concurrently } from '../../util/concurrently.js';
 import { errorText } from '../../util/error-text.js';
 import { sameJson } from '../../util/same-json.js';
@@ -12,8 +11,40 @@ import type { Engine } from './context.js';
 // Brings accounts from Organizations into the ledger. As with resources, an item is read before the
 // cloud is, so that a stale answer overwrites nothing.
 
-/** Reads every account. A listing that fails throws, and changes nothing. */
-export async function refreshMembers(engine: Engine): Promise<void> {
+/** About five seconds of single reads. For more accounts than this, a listing is faster. */
+const FEW_ACCOUNTS = 15;
+/** Listing more would take apply a third of its time-out. */
+const MOST_LISTED = 1600;
+const LISTING_LASTS_MS = 60_000;
+
+type Changed = readonly Stored<MemberRecord>[];
+
+/** Reads every account for a sweep, which then covers what has changed. A failure throws. */
+export async function refreshAllMembers(engine: Engine): Promise<void> {
+  await publish(engine, await readAll(engine), () => Promise.resolve());
+}
+
+/** Reads some accounts. One that has changed is listed at once, and a sweep does the rest. */
+export async function refreshMembers(engine: Engine, ids: readonly string[]): Promise<void> {
+  const { ledger, sources } = engine;
+  const readOne = async (id: string): Promise<Changed> =>
+    save(engine, await ledger.members.get(id), await sources.readMember(id));
+  const changed = await concurrently(ids, (id) => unlessFailed(engine, readOne(id)));
+  await publish(engine, changed.flat(), listAndSweep);
+}
+
+/** Like `refreshMembers`, but in a burst of writes one listing serves all accounts for a minute. */
+export async function confirmMembers(engine: Engine, ids: readonly string[]): Promise<void> {
+  const { members, settings, clock } = engine;
+  if (ids.length === 0) return;
+  if (ids.length <= FEW_ACCOUNTS) return refreshMembers(engine, ids);
+  const isRecent = clock.now() < members.listedAt + LISTING_LASTS_MS;
+  if (isRecent || (settings.members?.size ?? 0) > MOST_LISTED) return;
+  await publish(engine, await unlessFailed(engine, readAll(engine)), listAndSweep);
+  members.listedAt = clock.now();
+}
+
+async function readAll(engine: Engine): Promise<Changed> {
   const { ledger, sources } = engine;
   const stored = await ledger.members.byId();
   const listed = new Map((await sources.listMembers()).map((member) => [member.id, member]));
@@ -25,32 +56,14 @@ export async function refreshMembers(engine: Engine): Promise<void> {
   const saved = await concurrently(new Set([...stored.keys(), ...listed.keys()]), (id) =>
     save(engine, stored.get(id), listed.get(id)),
   );
-  await publish(engine, saved.flat(), () => Promise.resolve());
+  return saved.flat();
 }
 
-/**
- * Reads one account. If it has changed, it is listed at once, and a sweep does the rest. A read
- * that fails changes nothing, and is left to the next sweep.
- */
-export async function refreshMember(engine: Engine, id: string): Promise<void> {
-  const { ledger, sources, settings, catalog, queues, log } = engine;
-  const stored = await ledger.members.get(id);
-  let found;
-  try {
-    found = await sources.readMember(id);
-  } catch (error) {
-    return log.warn('An account could not be read', { account: id, error: errorText(error) });
-  }
-  await publish(engine, await save(engine, stored, found), async () => {
-    const kinds = isWatchedAccount(id, settings) ? catalog.kinds : [];
-    await queues.hints.send(
-      kinds.flatMap((kind) =>
-        placesOf(kind, settings, [id]).map((place) =>
-          hintMessage({ type: 'survey', kind: kind.name, place }),
-        ),
-      ),
-    );
-    await sendToSweep(engine, [{}]);
+/** While Organizations does not answer, the ledger's accounts count. The sweep reports it. */
+function unlessFailed({ log }: Engine, reading: Promise<Changed>): Promise<Changed> {
+  return reading.catch((error: unknown) => {
+    log.warn('The organization could not be read', { error: errorText(error) });
+    return [];
   });
 }
 
@@ -59,7 +72,7 @@ async function save(
   { ledger }: Engine,
   stored: Stored<MemberRecord> | undefined,
   found: Member | undefined,
-): Promise<Stored<MemberRecord>[]> {
+): Promise<Changed> {
   const known = stored && { ...stored.value, unsent: undefined };
   const next = found ?? (known && { ...known, units: [], state: LEFT });
   if (!next || sameJson(next, known)) return stored?.value.unsent ? [stored] : [];
@@ -68,17 +81,34 @@ async function save(
 }
 
 async function publish(
-  { ledger, members, log }: Engine,
-  changed: readonly Stored<MemberRecord>[],
-  notify: () => Promise<void>,
+  engine: Engine,
+  changed: Changed,
+  notify: (engine: Engine, ids: string[]) => Promise<void>,
 ): Promise<void> {
+  const { ledger, members, log } = engine;
   if (changed.length > 0) await ledger.updateControl('membersRevision', (last = 0) => last + 1);
   await members.load();
   if (changed.length === 0) return;
-  await notify();
+  await notify(
+    engine,
+    changed.map(({ value }) => value.id),
+  );
   await concurrently(changed, async (stored) => {
     const { id, units, state } = stored.value;
     log.info('An account has changed', { account: id, units, state });
     await ledger.members.amend({ ...stored, value: { ...stored.value, unsent: undefined } });
   });
+}
+
+/** Discover lists the accounts, because a sweep that is under way could take minutes to reach them. */
+async function listAndSweep(engine: Engine, ids: string[]): Promise<void> {
+  const { catalog, settings, queues } = engine;
+  await queues.hints.send(
+    catalog.kinds.flatMap((kind) =>
+      placesOf(kind, settings, ids).map((place) =>
+        hintMessage({ type: 'survey', kind: kind.name, place }),
+      ),
+    ),
+  );
+  await sendToSweep(engine, [{}]);
 }

@@ -17,7 +17,7 @@ import type { Engine } from '../shared/context.js';
 import { candidateKinds } from './candidates.js';
 import { evaluateInChunks } from './evaluate.js';
 import { Failures, placeStep } from './failures.js';
-import { isListingDue, kindsIn, usesTagIndex } from './places.js';
+import { kindsIn, usesTagIndex } from './places.js';
 
 const LISTING_CONCURRENCY = 6;
 /** Listing more takes discover longer than one window of Route 53's rate, once for each domain. */
@@ -159,7 +159,7 @@ export class PlaceSweep {
   ): Promise<void> {
     const { ledger, clock } = this.engine;
     const last = stored?.value;
-    const listed = this.task.full && !unreachable && isListingDue(last, clock.now());
+    const listed = this.task.full && !unreachable;
     const failedKinds = unreachable ? (last?.failedKinds ?? []) : this.failedKinds.sort();
     const record: PlaceRecord = {
       place: this.place,

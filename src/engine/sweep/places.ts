@@ -1,4 +1,3 @@
-import { crc32 } from 'node:zlib';
 import { placesOf, type Kind } from '../../model/kind.js';
 import { placeKey, type Cloud, type Place } from '../../model/resource.js';
 import { groupBy } from '../../util/collect.js';
@@ -25,14 +24,6 @@ export function usesTagIndex({ settings }: Engine, cloud: Cloud): boolean {
   return cloud === 'aws' && settings.organization !== undefined;
 }
 
-/** Each place's day starts at its own time, which spreads the full listings over all sweeps. */
-export function isListingDue(record: PlaceRecord | undefined, now: number): boolean {
-  if (record?.listedAt === undefined) return true;
-  const offset = crc32(placeKey(record.place)) % DAY_MS;
-  const dayOf = (time: number): number => Math.floor((time + offset) / DAY_MS);
-  return dayOf(now) > dayOf(record.listedAt);
-}
-
 /** One for each kind in each place. */
 export function allListings({ catalog, settings }: Engine): { cloud: Cloud; place: Place }[] {
   return catalog.kinds.flatMap((kind) =>
@@ -45,7 +36,11 @@ export interface SweepPlan {
   readonly listings: number;
 }
 
-export async function planSweep(engine: Engine, full: boolean): Promise<SweepPlan> {
+export async function planSweep(
+  engine: Engine,
+  full: boolean,
+  lastStart = Infinity,
+): Promise<SweepPlan> {
   const { ledger, clock } = engine;
   const listings = allListings(engine);
   const places = new Map(listings.map((one) => [placeKey(one.place), one]));
@@ -53,10 +48,14 @@ export async function planSweep(engine: Engine, full: boolean): Promise<SweepPla
   const records = indexed ? await ledger.places.byId() : undefined;
   const known = indexed ? await recordsByPlace(engine) : undefined;
 
+  const now = clock.now();
+  const earlier = [...places.keys()].flatMap((key) => records?.get(key)?.value ?? []);
+  const spared = sparedPlaces(earlier, now, Math.max(0, now - lastStart));
+
   const tasks = [...places].map(([key, { cloud, place }]) => {
     const record = records?.get(key)?.value;
     const count = known?.get(key) ?? 0;
-    const lists = full || !usesTagIndex(engine, cloud) || isListingDue(record, clock.now());
+    const lists = full || !spared.has(key);
     const task = { ...place, full: lists || undefined, known: count > 0 || undefined };
     const weight =
       lists && !record?.unreachable ? MESSAGE_WEIGHT : 1 + count / RECORDS_PER_WEIGHT + +lists;
@@ -76,6 +75,23 @@ export async function planSweep(engine: Engine, full: boolean): Promise<SweepPla
     messages: messages.map(({ cloud, places }) => ({ cloud, places })),
     listings: listings.length,
   };
+}
+
+/**
+ * The places that need no full listing now. Each sweep takes its share of a day's listings, oldest
+ * first, so that no sweep has to make them all.
+ */
+function sparedPlaces(
+  records: readonly PlaceRecord[],
+  now: number,
+  sinceLastMs: number,
+): Set<string> {
+  const recent = records
+    .filter(({ listedAt = -Infinity }) => now < listedAt + DAY_MS)
+    .sort((a, b) => (a.listedAt ?? 0) - (b.listedAt ?? 0));
+  const share = Math.floor((records.length * sinceLastMs) / DAY_MS);
+  const overdue = records.length - recent.length;
+  return new Set(recent.slice(Math.max(0, share - overdue)).map(({ place }) => placeKey(place)));
 }
 
 function isWhole({ weight }: { weight: number }): boolean {

@@ -11,7 +11,7 @@ import { migrate } from '../ledger/migration.js';
 import { isUnderWay, type PlaceResult, type SweepRecord } from '../ledger/records.js';
 import { tombstoneExpiry } from '../ledger/versioned.js';
 import type { Engine } from '../shared/context.js';
-import { refreshMembers } from '../shared/membership.js';
+import { refreshAllMembers } from '../shared/membership.js';
 import { compareScopes, countNeedingPerson, takeStock } from './compare.js';
 import { Failures, placeStep, worthKeeping } from './failures.js';
 import { PlaceSweep } from './place.js';
@@ -50,9 +50,9 @@ export async function startSweep(engine: Engine, orders: readonly SweepOrder[]):
 
   const failures = new Failures(engine.log);
   if (settings.organization) {
-    await failures.attempt('Listing the organization', () => refreshMembers(engine));
+    await failures.attempt('Listing the organization', () => refreshAllMembers(engine));
   }
-  const { messages, listings } = await planSweep(engine, isFull);
+  const { messages, listings } = await planSweep(engine, isFull, current?.startedAt);
   const awaited = countByCloud(messages, { aws: 0 });
   const startedAt = Math.max(clock.now(), (current?.startedAt ?? 0) + 1);
   await ledger.updateControl('sweep', (last) => {
