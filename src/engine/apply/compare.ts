@@ -2,7 +2,7 @@ import { chunks, concurrently } from '../../util/concurrently.js';
 import { linkTypeNamed } from '../contracts/catalog.js';
 import type { Stored } from '../ledger/partition.js';
 import type { Mark } from '../ledger/records.js';
-import type { LinkState } from '../ledger/scope.js';
+import type { LinkState, LinkVersions } from '../ledger/scope.js';
 import type { Engine } from '../shared/context.js';
 import { reconcile, SLICE, type Round } from './reconcile.js';
 
@@ -17,13 +17,13 @@ export async function compareScope(
 ): Promise<boolean> {
   const scope = engine.ledger.scope(terms.scope);
   const { order: from = '', actor } = mark.value;
-  const links: { id: string; order: string }[] = [];
+  const links: (LinkVersions & { order: string })[] = [];
   // A larger scope is read again for each slice, because all of it would fill the memory.
   let kept: LinkState[] | undefined = [];
   for await (const state of scope.all()) {
     const order = orderOf(engine, state);
     if (order < from) continue;
-    if (links.push({ id: state.id, order }) > SLICE) kept = undefined;
+    if (links.push({ id: state.id, versions: state.versions, order }) > SLICE) kept = undefined;
     kept?.push(state);
   }
   links.sort((a, b) => (a.order < b.order ? -1 : 1));
@@ -34,7 +34,7 @@ export async function compareScope(
       await scope.advance(mark, slice[0]?.order ?? from);
       return false;
     }
-    const states = kept ?? (await scope.readSome(slice.map(({ id }) => id)));
+    const states = kept ?? (await scope.readAgain(slice));
     const dirty = await reconcile(engine, { ...terms, states, actorOf: () => actor });
     await concurrently(dirty, (link) => scope.mark({ link }));
     isClean &&= dirty.size === 0;

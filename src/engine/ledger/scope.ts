@@ -23,6 +23,12 @@ export interface LinkState {
   request?: Stored<LinkRequest>;
 }
 
+/** Enough to tell whether a link has changed, in much less memory than its state. */
+export interface LinkVersions {
+  readonly id: string;
+  readonly versions: readonly Pick<Item, 'sk' | 'version'>[];
+}
+
 /** One scope's claims, links, requests and dirty marks. */
 export class ScopeLedger {
   readonly links: Versioned<LinkRecord>;
@@ -59,13 +65,31 @@ export class ScopeLedger {
   }
 
   /** Every link, with only one page in memory at a time. */
-  async *all(): AsyncIterable<LinkState> {
+  async *all(): AsyncIterable<LinkState & LinkVersions> {
+    const withVersions = (own: readonly Item[]): (LinkState & LinkVersions)[] => {
+      const versions = own.map(({ sk, version }) => ({ sk, version }));
+      return groupByLink(own).map((state) => ({ ...state, versions }));
+    };
     const items: Item[] = [];
     for await (const item of this.table.query(this.pk)) {
-      if (items[0] && linkPart(items[0]) !== linkPart(item)) yield* groupByLink(items.splice(0));
+      if (items[0] && linkPart(items[0]) !== linkPart(item)) yield* withVersions(items.splice(0));
       items.push(item);
     }
-    yield* groupByLink(items);
+    yield* withVersions(items);
+  }
+
+  /**
+   * Reads links that `all` gave, a hundred items to a request. One that has changed since gets a
+   * query, because a holder that has ended must be seen together with its successor.
+   */
+  async readAgain(links: readonly LinkVersions[]): Promise<LinkState[]> {
+    const keys = links.flatMap(({ versions }) => versions.map(({ sk }) => ({ pk: this.pk, sk })));
+    const items = new Map((await this.table.getMany(keys)).map((item) => [item.sk, item]));
+    return concurrently(links, async ({ id, versions }) => {
+      const isSame = versions.every(({ sk, version }) => items.get(sk)?.version === version);
+      const [state] = isSame ? groupByLink(versions.flatMap(({ sk }) => items.get(sk) ?? [])) : [];
+      return state ?? this.read(id);
+    });
   }
 
   async records(links: readonly string[]): Promise<LinkRecord[]> {
