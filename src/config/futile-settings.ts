@@ -1,4 +1,5 @@
 import { kindNamed } from '../engine/contracts/catalog.js';
+import { eachOf } from '../engine/declarations/each.js';
 import { entryCarrier, interpretEntry } from '../engine/declarations/entry.js';
 import { parseReference } from '../engine/declarations/reference.js';
 import { VPC_KIND, ZONE_ID } from '../links/association/target.js';
@@ -7,19 +8,23 @@ import { faultInName, folderOf } from '../links/parameter.js';
 import { baseDomain, coveredDomain } from '../links/zone-rules.js';
 import type { Settings, ZoneRule } from '../model/config.js';
 import { canonicalName, isWithin } from '../model/dns-name.js';
+import { isWatched, type Kind } from '../model/kind.js';
+import { isUnit } from '../model/member.js';
+import { GLOBAL } from '../model/resource.js';
 import { isStatusReason } from '../model/status.js';
 import { nearest, quote } from '../model/suggest.js';
+import { watchedRegions } from '../model/watched.js';
 import { catalog } from '../registry/registry.js';
 import { UNKNOWN_HOME, type ConfigFault } from './check.js';
 import { whyNoValue } from './no-value.js';
-import { partitionCheck, whyOtherPartition } from './partitions.js';
+import { AWS_REGION, partitionCheck, whyOtherPartition } from './partitions.js';
 
 // Finds settings that are valid but can have no effect. `check` reports them as faults. Synthesis
 // only warns, because such a config may already be deployed.
 
 /** The entries of the allow-lists that can never match. */
 export function futileEntries(settings: Settings): ConfigFault[] {
-  const { regions, kinds, zones, shared, logs, parameters } = settings;
+  const { regions, kinds, zones, shared, logs, parameters, organization, links } = settings;
   const inOtherPartition = partitionCheck(settings);
   const each = (
     path: ConfigFault['path'],
@@ -33,6 +38,7 @@ export function futileEntries(settings: Settings): ConfigFault[] {
   return [
     ...each(['regions'], regions, whyNoRegion),
     ...each(['kinds'], kinds, whyNoKind),
+    ...each(['organization', 'exclude'], organization?.exclude, whyNotExcluded),
     ...zones.flatMap(futilePin),
     ...zones.flatMap(({ claimants, associate, protect }, index) => [
       ...each(['zones', index, 'claimants'], claimants, whyNoClaimant),
@@ -42,6 +48,17 @@ export function futileEntries(settings: Settings): ConfigFault[] {
     ...each(['shared'], shared, whyNoSource),
     ...each(['logs', 'destinations'], logs.destinations, whyNoDestination),
     ...each(['parameters'], parameters, whyNoParameter),
+    ...Object.entries(links).flatMap(([name, entry]) => {
+      const match = eachOf(entry);
+      if (!match) return [];
+      const [path, kind] = [['links', name, 'each'], kindNamed(catalog, match.kind)];
+      const message = whyNoMatches(kind, settings);
+      if (message) return [{ path: [...path, 'kind'], message }];
+      return [
+        ...each([...path, 'accounts'], match.accounts, (one) => whyNotIn(one, kind, settings)),
+        ...each([...path, 'regions'], match.regions, (one) => whyNotInRegion(one, kind, settings)),
+      ];
+    }),
   ];
 }
 
@@ -64,10 +81,6 @@ export function futileLinks(settings: Settings): ConfigFault[] {
 /** Whether an account could be the main stack's. Any could while that is unknown. */
 export function mayBeHome(account: string, { home }: Settings): boolean {
   return !/^\d{12}$/.test(home.account) || account === home.account;
-}
-
-export function isUnit(claimant: string): boolean {
-  return /^ou-[a-z0-9]{4,32}-[a-z0-9]{8,32}$/.test(claimant);
 }
 
 /** AWS adds regions, so only the direction in the name, such as `northeast`, is checked. */
@@ -98,13 +111,14 @@ function whyNoClaimant(claimant: string, settings: Settings): string | undefined
     return holdsZone ? undefined : whyUnwatched(claimant, settings);
   }
   const projects = settings.gcp?.projects ?? [];
-  if (projects.includes(claimant) || isUnit(claimant)) return undefined;
+  if (projects.includes(claimant)) return undefined;
+  if (isUnit(claimant)) return whyNoUnit(settings);
   const near = nearest(claimant, projects);
-  const remedy = /^(r|o)-[a-z0-9]{4}/.test(claimant)
-    ? 'An organization or root cannot be a claimant: list its accounts.'
+  const remedy = /^o-[a-z0-9]{4}/.test(claimant)
+    ? "For a whole organization, give its root's ID."
     : near
       ? `Did you mean ${quote(near)}?`
-      : 'Give an account ID of 12 digits, or add the project there.';
+      : 'Give an account ID of 12 digits or an OU ID, or add the project there.';
   return `is neither an account ID nor a project in \`gcp.projects\`, so it can claim nothing. ${remedy}`;
 }
 
@@ -112,12 +126,57 @@ function whyNoVpc(entry: string, settings: Settings): string | undefined {
   if (settings.kinds?.includes(VPC_KIND) === false) {
     return `has no effect, because VPCs are not watched. Add ${VPC_KIND} to \`kinds\`.`;
   }
+  if (isUnit(entry)) return whyNoUnit(settings);
   return /^\d+$/.test(entry) ? whyUnwatched(entry, settings) : undefined;
 }
 
 function whyUnwatched(account: string, settings: Settings): string | undefined {
   if (mayBeHome(account, settings) || settings.accounts.includes(account)) return undefined;
+  if (settings.organization?.exclude.includes(account))
+    return 'is listed under `organization.exclude`, so it is not watched.';
+  // Any other account may be a member.
+  if (settings.organization) return undefined;
   return "is not the stack's account, and is not watched. Add it to `accounts`.";
+}
+
+function whyNoUnit({ organization }: Settings): string | undefined {
+  if (organization) return undefined;
+  return 'stands for no account, since the config has no `organization`. Add that, or list its accounts.';
+}
+
+function whyNotExcluded(account: string, { accounts }: Settings): string | undefined {
+  if (!accounts.includes(account)) return undefined;
+  return 'is also under `accounts`, so it is watched all the same. Remove it from one of the two.';
+}
+
+function whyNoMatches(kind: Kind, settings: Settings): string | undefined {
+  if (isWatched(kind, settings)) return undefined;
+  const remedy = kind.isZone
+    ? 'Add a zone of that kind to `zones`'
+    : kind.cloud === 'gcp' && !settings.gcp
+      ? 'Add `gcp` to the config'
+      : 'Add it to `kinds`';
+  return `${kind.name} is not watched, so the entry matches nothing. ${remedy}.`;
+}
+
+function whyNotIn(account: string, kind: Kind, settings: Settings): string | undefined {
+  const isAws = isUnit(account) || /^\d+$/.test(account);
+  if (isAws !== (kind.cloud === 'aws')) return `is in another cloud than the kind ${kind.name}.`;
+  if (isUnit(account)) return whyNoUnit(settings);
+  if (isAws) return whyNoClaimant(account, settings);
+  return settings.gcp?.projects.includes(account) ? undefined : 'is not in `gcp.projects`.';
+}
+
+function whyNotInRegion(region: string, kind: Kind, settings: Settings): string | undefined {
+  if (kind.global)
+    return region === GLOBAL ? undefined : `matches nothing, since a ${kind.name} has no region.`;
+  if (AWS_REGION.test(region) !== (kind.cloud === 'aws'))
+    return `is no region of the kind ${kind.name}. Check its spelling.`;
+  const watched = watchedRegions(settings);
+  if (kind.cloud === 'gcp' || watched.includes(region)) return undefined;
+  return watched.includes(UNKNOWN_HOME.region)
+    ? whyNoRegion(region)
+    : 'is not watched. Add it to `regions`.';
 }
 
 /** A rule for `*.corp` covers the domains one label below it, and not `corp` itself. */

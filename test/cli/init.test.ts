@@ -11,9 +11,9 @@ let sandbox: Sandbox;
 beforeEach(() => void (sandbox = new Sandbox()));
 afterEach(() => sandbox.dispose());
 
-async function init(folder: string) {
+async function init(folder: string, ...flags: string[]) {
   const cloud = operatorCloud(sandbox);
-  const running = runCommand(['init', folder], { connect: async () => cloud });
+  const running = runCommand(['init', folder, ...flags], { connect: async () => cloud });
   // Files and imports take real time, during which the virtual clock must keep going.
   let settled = false;
   void running.finally(() => (settled = true));
@@ -122,4 +122,39 @@ test('a folder that cannot be written to is one line', async () => {
     code: 2,
     stderr: expect.stringMatching(/^error: Cannot create.*\n$/),
   });
+});
+
+test('it offers the organization that it can list, and sets that up on request', async () => {
+  const { organization } = sandbox.aws;
+  const unit = organization.createUnit({ name: 'work\nmode: write' });
+  const [offered, whole, part] = [folderWith(), folderWith(), folderWith()];
+
+  expect((await init(offered)).stdout).toContain('uncomment `organization`');
+  expect((await configIn(offered)).organization).toBeUndefined();
+  expect(textOf(offered, 'latebind.yaml')).toContain(unit);
+
+  await init(whole, '--organization');
+  expect(await configIn(whole)).toMatchObject({
+    mode: 'observe',
+    organization: { id: organization.id, units: [organization.root] },
+  });
+  await init(part, '--ou', unit, '--exclude', '012345678901');
+  expect((await configIn(part)).organization).toEqual({
+    id: organization.id,
+    units: [unit],
+    exclude: ['012345678901'],
+  });
+});
+
+test('an account that cannot list its organization has to name the OUs', async () => {
+  sandbox.aws.organization.management = '999999999999';
+  const folder = folderWith();
+  expect(await init(folder, '--organization')).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/cannot be read.*--ou/),
+  });
+  expect((await init(folder, '--organization', 'o-0000000000', '--ou', 'r-ab12')).code).toBe(2);
+  expect(readdirSync(folder)).toEqual([]);
+  await init(folder, '--ou', 'r-ab12');
+  expect((await configIn(folder)).organization).toMatchObject({ management: '999999999999' });
 });

@@ -76,7 +76,9 @@ function commandSurface() {
   return commands.flatMap((spec) => {
     const command = new Command(spec.name);
     spec.configure(command);
-    return [command.usage(), ...command.options.map(({ flags }) => flags)].map(
+    // A list that may be left out still takes whatever a required one did.
+    const usages = new Set([command.usage(), command.usage().replace(/\[(\S+\.{3})\]/, '<$1>')]);
+    return [...usages, ...command.options.map(({ flags }) => flags)].map(
       (part) => `command ${spec.name} ${part}`,
     );
   });

@@ -13,6 +13,7 @@ import { catalog } from '../../registry/registry.js';
 import { groupBy } from '../../util/collect.js';
 import type { Origin } from './contents.js';
 import { atHomeIn, deniedSource } from './denied-source.js';
+import { assumedMembers } from './members.js';
 import type { Declarer, Report } from './report.js';
 
 /** The settings and claimants that a declaration is checked against. */
@@ -35,7 +36,7 @@ export function claimContext(
     gcp: config.gcp?.projects ?? [],
     config: [undefined],
   };
-  const settings = { ...config, home: UNKNOWN_HOME };
+  const settings = { ...config, home: UNKNOWN_HOME, members: assumedMembers(config) };
   const home = from === 'aws' ? account : undefined;
   return {
     settings: atHomeIn(home, { settings, slot: undefined, claimant: home }).settings,
@@ -57,9 +58,21 @@ export function addClaims(
     .map((claimant) => preview(meaning, { settings, slot: meaning.slot, claimant }))
     .sort((a, b) => refusals(a) - refusals(b));
   if (refusals(best) === 0 && others.some((other) => refusals(other) > 0)) {
+    if (declarer.isEach) {
+      report.note(
+        origin,
+        'Only some of the accounts or projects that it matches in may make this claim. Narrow `each.accounts`, or extend `claimants`.',
+      );
+    } else {
+      const message =
+        'These claims are allowed only for some accounts or projects, and the file does not say which one it deploys to. For AWS, pass --account.';
+      report.leaveUnchecked({ file: origin.file }, message);
+    }
+  }
+  if (refusals(best) === 0 && dependsOnMembers(meaning, { settings, claimants })) {
     const message =
-      'These claims are allowed only for some accounts or projects, and the file does not say which one it deploys to. For AWS, pass --account.';
-    report.leaveUnchecked({ file: origin.file }, message);
+      'This is allowed only if the account is in the right OU, which cannot be known offline.';
+    report.leaveUnchecked(origin, message);
   }
 
   // Report a denial before any other fault, as the deployment does.
@@ -80,6 +93,17 @@ export function addClaims(
       );
     }
   }
+}
+
+function dependsOnMembers(
+  meaning: ParsedDeclaration,
+  { settings, claimants }: ClaimContext,
+): boolean {
+  const without = { settings: { ...settings, members: new Map() }, slot: meaning.slot };
+  return (
+    settings.members !== undefined &&
+    claimants.every((claimant) => refusals(preview(meaning, { ...without, claimant })) > 0)
+  );
 }
 
 /** Checks each file separately, because one config may serve a deployment in each partition. */

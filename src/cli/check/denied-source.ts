@@ -13,14 +13,16 @@ import { ifAll, whyNoneWatched, whyNoPlace } from './unwatched.js';
 
 /** Returns a reason if the config denies every source that a reference or selector could match. */
 export function deniedSource(
-  { keyword, selection }: ParsedDeclaration,
+  { keyword, selection, trustedSource }: ParsedDeclaration,
   context: Claimant,
 ): StatusReason | undefined {
   if (!selection) return undefined;
   const { form } = formFor(catalog, keyword);
   const { settings } = context;
+  // Without a claimant, `shared` does not apply.
+  const asker = trustedSource ? { ...context, claimant: undefined } : context;
   const sources = namedBy(selection);
-  const denial = ifAll(sources.map((source) => denialOf(source, form, context)));
+  const denial = ifAll(sources.map((source) => denialOf(source, form, asker)));
   if ('refs' in selection) return denial;
   return (
     whyNoneWatched(sources, settings) ??

@@ -13,6 +13,8 @@ export interface Declarer {
   /** Equal for declarations on the same resource. */
   readonly carrierKey: string;
   readonly conditional?: boolean;
+  /** It is an `each` entry, and stands for all its matches. */
+  readonly isEach?: boolean;
 }
 
 export function carrierKeyAt({ file, field }: Origin): string {

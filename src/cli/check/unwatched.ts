@@ -5,7 +5,8 @@ import type { NamedSource } from '../../engine/contracts/offline-rules.js';
 import type { SearchSelection } from '../../engine/declarations/reference.js';
 import type { Config, Settings } from '../../model/config.js';
 import { isNumericId } from '../../model/google-name.js';
-import { accountsOf, isWatched, type Kind } from '../../model/kind.js';
+import { accountsOf, isReadIn, isWatched, type Kind } from '../../model/kind.js';
+import { isUnit } from '../../model/member.js';
 import { GLOBAL, type Place } from '../../model/resource.js';
 import { statusReason, type StatusReason } from '../../model/status.js';
 import { quote } from '../../model/suggest.js';
@@ -66,7 +67,7 @@ export function whyNoPlace(
       (kind.cloud === 'aws' ? mayLookInAws : mayLookInGoogle)(selection, kind, settings),
     );
   if (mayFind) return undefined;
-  const message = `${quote(selection.text)} searches no account, project or region that latebind watches. Check account=, project= and region= against \`accounts\`, \`gcp.projects\`, \`regions\` and \`kinds\` in the config. project= and network= are for Google's kinds, and account= for AWS's.`;
+  const message = `${quote(selection.text)} searches no account, project or region that latebind watches. Check account=, project= and region= against \`accounts\`, \`organization\`, \`gcp.projects\`, \`regions\` and \`kinds\` in the config. project= and network= are for Google's kinds, and account= for AWS's.`;
   return statusReason('NotWatched', message);
 }
 
@@ -75,9 +76,11 @@ function mayLookInAws(
   kind: Kind,
   settings: Settings,
 ): boolean {
-  const inAccount = account
-    ? mayBeHome(account, settings) || accountsOf(kind, settings).includes(account)
-    : !project;
+  const mayBeRead = (one: string): boolean =>
+    isUnit(one)
+      ? settings.organization !== undefined
+      : mayBeHome(one, settings) || isReadIn(kind, one, settings);
+  const inAccount = account ? account.split('+').some(mayBeRead) : !project;
   const regions = kind.global ? [GLOBAL] : settings.regions;
   const inRegion = !region || (regions?.includes(region) ?? AWS_REGION.test(region));
   return inAccount && inRegion && !network;

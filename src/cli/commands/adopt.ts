@@ -9,7 +9,6 @@ import { handOverCommand } from '../hand-over/command.js';
 
 export const run = handOverCommand({
   action: 'adopt',
-  owns: true,
 
   async judge(links, { reader, ledger, clock }) {
     const brake = (await ledger.control('brake'))?.on ?? false;

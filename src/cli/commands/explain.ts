@@ -1,106 +1,128 @@
-import { resourceKey } from '../../model/resource.js';
-import { isStatusReason } from '../../model/status.js';
+import { CLOUD_CONCURRENCY, concurrently } from '../../util/concurrently.js';
 import type { CommonOptions, Run } from '../command.js';
 import { accessTo, type Access } from '../connect/access.js';
 import { openDeployment } from '../connect/deployment.js';
 import { linksOf } from '../connect/live-link.js';
-import { parseSelection } from '../connect/references.js';
+import type { EachVerdict } from '../explain/each.js';
+import { findSubjects, type Finding } from '../explain/find.js';
 import { explainLink, explainProblem, type ExplainedLink } from '../explain/known-link.js';
 import { printExplanation } from '../explain/print-explanation.js';
-import { subjectsIn } from '../explain/subjects.js';
-import { readResource, whyNameIsUnknown, whyResourceIsUnknown } from '../explain/unknown.js';
-import { EXIT } from '../output/exit.js';
+import { CommandError, EXIT } from '../output/exit.js';
 import { styled, type Terminal } from '../output/terminal.js';
-import { readEntries, type Entry } from '../status/entries.js';
-import { entriesNamed } from '../status/matching.js';
+import { readEntries } from '../status/entries.js';
+import { byUrgency, hasFilters, queryFor, type Filters } from '../status/matching.js';
 import { exitCodeFor } from '../status/overview.js';
+import { printRest } from '../status/print.js';
 import { warnOfStalls } from '../status/stalls.js';
 
-/** The entries that match an argument, or the reasons why none does. */
-interface Finding {
-  readonly entries?: readonly Entry[];
-  readonly unknown?: readonly string[];
+/** Each link takes several lines, and reads of the cloud. */
+const DEFAULT_LIMIT = 20;
+const REPORT_EVERY = 20;
+
+interface ExplainOptions extends CommonOptions, Filters {
+  readonly limit?: number;
 }
 
 interface Answer {
   readonly subject: string;
   readonly links: readonly ExplainedLink[];
   readonly unknown: readonly string[];
+  readonly each: readonly EachVerdict[];
+  /** How many links there are, of which the limit may have left some out. */
+  readonly total: number;
 }
 
-export const run: Run<CommonOptions, [words: string[]]> = async (context, options, [words]) => {
+export const run: Run<ExplainOptions, [words: string[]]> = async (context, options, [words]) => {
   const { terminal } = context;
+  if (words.length === 0 && !hasFilters(options)) {
+    throw new CommandError('Give a name, an ID or a resource, or a filter such as --account.');
+  }
   const access = accessTo(await openDeployment(context, options));
-  const all = await readEntries(access.ledger);
+  const query = queryFor(options, access.settings);
+  const limit = options.json ? Infinity : (options.limit ?? DEFAULT_LIMIT);
   await warnOfStalls(terminal, access);
 
-  // Try all the words as one argument first, since a `links` entry's name can contain spaces.
-  const whole = words.join(' ');
-  const isOne = all.some(({ row }) => [row.id, row.declaredBy, row.source].includes(whole));
   const answers: Answer[] = [];
-  for (const subject of isOne ? [whole] : subjectsIn(words, access.settings.home)) {
-    const { entries = [], unknown = [] } = await find(subject, all, access);
-    const links: ExplainedLink[] = [];
-    for (const link of linksOf(entries)) links.push(await explainLink(link, access));
-    links.push(...entries.filter(({ link }) => !link).map(explainProblem));
-    answers.push({ subject, links, unknown });
-  }
+  const findings = await terminal.progress(async (report) => {
+    const found: Finding[] =
+      words.length > 0
+        ? await findSubjects(words, access, report)
+        : [
+            {
+              subject: '',
+              entries: await readEntries(access.ledger, query, report),
+              unknown: [],
+              each: [],
+            },
+          ];
+    const narrowed = found.map((one): Finding => {
+      const entries = one.entries.filter((entry) => query.keep(entry));
+      const isFilteredOut = entries.length === 0 && one.entries.length > 0;
+      const unknown = isFilteredOut
+        ? [`No claim of ${one.subject} matches these filters.`]
+        : one.unknown;
+      return { ...one, entries, unknown };
+    });
+    for (const finding of narrowed) answers.push(await answer(finding, limit, access, report));
+    return narrowed;
+  });
 
-  const links = answers.flatMap((answer) => answer.links);
-  const unknown = answers.flatMap((answer) => answer.unknown);
-  if (options.json) terminal.json({ links, unknown, ...(answers.length > 1 && { answers }) });
-  else printAnswers(terminal, answers);
-  return unknown.length > 0 ? EXIT.needsPerson : exitCodeFor(links.flatMap(({ claims }) => claims));
+  const links = answers.flatMap((one) => one.links);
+  const unknown = answers.flatMap((one) => one.unknown);
+  if (options.json) {
+    const each = answers.flatMap((one) => one.each);
+    terminal.json({
+      ...asJson({ links, unknown, each }),
+      ...(answers.length > 1 && { answers: answers.map(asJson) }),
+    });
+  } else printAnswers(terminal, answers);
+  if (unknown.length > 0) return EXIT.needsPerson;
+  const found = findings.flatMap(({ entries }) => entries.map(({ row }) => row));
+  return exitCodeFor([...found, ...links.flatMap(({ claims }) => claims)]);
 };
 
+async function answer(
+  { subject, entries, unknown, each }: Finding,
+  limit: number,
+  access: Access,
+  report: (text: string) => void,
+): Promise<Answer> {
+  const problems = entries.filter(({ link }) => !link);
+  const total = linksOf(entries).length + problems.length;
+  const shown = linksOf(total > limit ? byUrgency(entries) : entries).slice(0, limit);
+  let done = 0;
+  const links = await concurrently(
+    shown,
+    async (link) => {
+      const explained = await explainLink(link, access);
+      if (++done % REPORT_EVERY === 0)
+        report(`Reading the cloud: ${done} of ${shown.length} links`);
+      return explained;
+    },
+    CLOUD_CONCURRENCY,
+  );
+  const unlinked = problems
+    .slice(0, limit - links.length)
+    .map((one) => explainProblem(one, access));
+  return { subject, links: [...links, ...unlinked], unknown, each, total };
+}
+
+function asJson({ subject, links, unknown, each = [] }: Partial<Answer>): object {
+  return { subject, links, unknown, ...(each.length > 0 && { each }) };
+}
+
 function printAnswers(terminal: Terminal, answers: readonly Answer[]): void {
-  answers.forEach(({ subject, links, unknown }, position) => {
+  answers.forEach(({ subject, links, unknown, each, total }, position) => {
     if (position > 0) terminal.line();
     if (answers.length > 1) terminal.line(styled('cyan', `== ${subject}`));
     links.forEach((link, index) => {
       if (index > 0) terminal.line();
       printExplanation(terminal, link);
     });
+    printRest(terminal, total, links.length);
+    if (total + unknown.length === 0) terminal.line('No claim matches these filters.');
     for (const line of unknown) terminal.line(line);
+    if (each.length > 0) terminal.line();
+    for (const { message } of each) terminal.line(message);
   });
-}
-
-async function find(text: string, all: readonly Entry[], access: Access): Promise<Finding> {
-  const { settings } = access;
-  const named = [
-    ...entriesNamed(all, text, settings),
-    ...all.filter(({ row }) => row.declaredBy === text || row.source === text),
-  ];
-  if (named.length > 0) return { entries: [...new Set(named)] };
-
-  const selection = parseSelection(text, settings.home);
-  if (isStatusReason(selection)) {
-    const meantAsResource = /^arn:|^[\w-]+\/|^where:/.test(text);
-    return {
-      unknown: meantAsResource ? [selection.message] : await whyNameIsUnknown(text, all, access),
-    };
-  }
-  // Try the ledger first. It also has resources that were deleted or that the caller cannot read.
-  const remembered = all.filter((entry) =>
-    resourcesOf(entry).some((key) =>
-      'refs' in selection
-        ? selection.refs.some((ref) => resourceKey(ref) === key)
-        : key.startsWith(`${selection.kinds?.[0]}/`) &&
-          key.split('/').slice(3).join('/') === selection.name,
-    ),
-  );
-  if (remembered.length > 0) return { entries: remembered };
-
-  const resource = await readResource(text, selection, access);
-  if (Array.isArray(resource)) return { unknown: resource };
-  const entries = all.filter((entry) => resourcesOf(entry).includes(resourceKey(resource.ref)));
-  return entries.length > 0
-    ? { entries }
-    : { unknown: await whyResourceIsUnknown(resource, access) };
-}
-
-/** The keys of an entry's declarer and source. */
-function resourcesOf({ declarer, link }: Entry): string[] {
-  const source = link?.claims.find((claim) => claim.declarer === declarer)?.source?.ref;
-  return source ? [declarer, resourceKey(source)] : [declarer];
 }

@@ -4,8 +4,14 @@ import { SCENE_NAMES } from '../demo/scene-names.js';
 import * as flags from '../options/flags.js';
 import { LINK_TYPES } from '../selftest/tested-types.js';
 
+const LINKS_OR_ACCOUNT = [
+  new Argument('[name|id...]', "the links' names or IDs").argParser(flags.addName),
+  new Option('--account <ids>', 'every link that these accounts hold, instead of names').argParser(
+    flags.addAccounts,
+  ),
+];
+
 const HAND_OVER = [
-  flags.LINKS,
   flags.YES,
   new Option('--partial', 'skip the links that are refused, instead of changing nothing'),
   new Option('--verbose', 'show each link, however many there are'),
@@ -19,9 +25,23 @@ export const commands: readonly CommandSpec[] = [
     summary: "write latebind.yaml and cdk.json from the account's zones",
     description:
       "Write a commented latebind.yaml that lists the account's hosted zones, in observe mode, and a cdk.json that deploys it. No file is overwritten.",
-    examples: ['latebind init --profile production --region eu-west-1'],
+    examples: [
+      'latebind init --profile production --region eu-west-1',
+      'latebind init --organization --ou ou-ab12-11111111',
+    ],
     configure: flags.accepting(
       new Argument('[folder]', 'where to write the files').default('.'),
+      new Option(
+        '--organization [id]',
+        "serve an AWS Organization; by default the account's own",
+      ).argParser(flags.organizationId),
+      new Option(
+        '--ou <ids>',
+        'the OUs to watch, separated by commas (default: the root)',
+      ).argParser(flags.addUnits),
+      new Option('--exclude <ids>', 'accounts in those OUs to leave out').argParser(
+        flags.addAccountIds,
+      ),
       flags.PROFILE,
       flags.REGION,
     ),
@@ -57,8 +77,9 @@ export const commands: readonly CommandSpec[] = [
     examples: [
       'latebind status',
       'latebind status --state conflict,failed --zone example.com --json',
+      'latebind status --ou ou-ab12-11111111 --limit all',
     ],
-    configure: flags.accepting(...flags.FILTERS, ...flags.DEPLOYMENT),
+    configure: flags.accepting(...flags.FILTERS, flags.limit('rows'), ...flags.DEPLOYMENT),
     load: () => import('./status.js'),
   },
   {
@@ -69,6 +90,7 @@ export const commands: readonly CommandSpec[] = [
     examples: ['latebind sync', 'latebind sync --confirm --timeout 30m'],
     configure: flags.accepting(
       new Option('--confirm', 'approve the deletions that maxWithdrawalsPerHour is holding back'),
+      new Option('--full', 'list every kind in every place, whatever the tag index says'),
       flags.timeout(900),
       ...flags.DEPLOYMENT,
     ),
@@ -91,12 +113,15 @@ export const commands: readonly CommandSpec[] = [
     examples: [
       'latebind explain db.example.com',
       'latebind explain arn:aws:rds:us-east-1:111111111111:db:orders',
+      'latebind explain --account 222222222222 --state denied',
     ],
     configure: flags.accepting(
       new Argument(
-        '<name|id|resource...>',
+        '[name|id|resource...]',
         "a link's name or ID, a reference, a selector or links.NAME",
       ).argParser(flags.addName),
+      ...flags.FILTERS,
+      flags.limit('links'),
       ...flags.DEPLOYMENT,
       flags.WITH_PROFILE,
     ),
@@ -106,9 +131,15 @@ export const commands: readonly CommandSpec[] = [
     name: 'doctor',
     summary: 'check the deployment, and say what to fix',
     description:
-      'Check the CloudTrail trail, the EventBridge rules, the spokes, the zones, access to Google, the dead-letter queues and the last sweep, and say how to fix each problem.',
-    examples: ['latebind doctor', 'latebind doctor --with-profile workloads --json'],
-    configure: flags.accepting(...flags.DEPLOYMENT, flags.WITH_PROFILE),
+      'Check the organization, the CloudTrail trail, the EventBridge rules, the spokes, the zones, access to Google, the dead-letter queues and the last sweep, and say how to fix each problem.',
+    examples: ['latebind doctor', 'latebind doctor --ou ou-ab12-11111111 --state problem --json'],
+    configure: flags.accepting(
+      flags.states(['ok', 'note', 'problem', 'unchecked']),
+      ...flags.PLACE_FILTERS,
+      flags.limit('accounts of each finding'),
+      ...flags.DEPLOYMENT,
+      flags.WITH_PROFILE,
+    ),
     load: () => import('./doctor.js'),
   },
   {
@@ -117,7 +148,7 @@ export const commands: readonly CommandSpec[] = [
     description:
       'Take ownership of declared links that already exist, so that latebind keeps them up to date. It shows what will change, and asks first.',
     examples: ['latebind adopt db.example.com', 'latebind adopt Z0123ABC:vpc-0abc --yes'],
-    configure: flags.accepting(...HAND_OVER, flags.WITH_PROFILE),
+    configure: flags.accepting(flags.LINKS, ...HAND_OVER, flags.WITH_PROFILE),
     load: () => import('./adopt.js'),
   },
   {
@@ -125,9 +156,18 @@ export const commands: readonly CommandSpec[] = [
     summary: 'give up ownership of links, and leave them in place',
     description:
       'Give up ownership of links. They stay in place, and latebind no longer changes or deletes them. It shows what will change, and asks first.',
-    examples: ['latebind release db.example.com'],
-    configure: flags.accepting(...HAND_OVER),
+    examples: ['latebind release db.example.com', 'latebind release --account 222222222222'],
+    configure: flags.accepting(...LINKS_OR_ACCOUNT, ...HAND_OVER),
     load: () => import('./release.js'),
+  },
+  {
+    name: 'remove',
+    summary: 'delete links that are denied, or whose account has gone',
+    description:
+      'Delete links that latebind owns and that are Denied, as they are once their account has moved, left or closed. It shows what will change, and asks first.',
+    examples: ['latebind remove db.example.com', 'latebind remove --account 222222222222 --yes'],
+    configure: flags.accepting(...LINKS_OR_ACCOUNT, ...HAND_OVER),
+    load: () => import('./remove.js'),
   },
   {
     name: 'brake',

@@ -8,13 +8,18 @@ import { collect } from '../../util/collect.js';
 import { errorText } from '../../util/error-text.js';
 import { DEFAULT_CONFIG, type Run } from '../command.js';
 import type { Cloud, CloudOptions } from '../connect/cloud.js';
+import { starterOrganization, type OrganizationOptions } from '../init/organization.js';
 import { starterConfig, starterZone, type StarterZone } from '../init/starter-config.js';
 import { CommandError, EXIT } from '../output/exit.js';
 import { counted } from '../output/plural.js';
 
 const APP = 'npx --no latebind-app';
 
-export const run: Run<CloudOptions, [folder: string]> = async (context, options, [folder]) => {
+export const run: Run<CloudOptions & OrganizationOptions, [folder: string]> = async (
+  context,
+  options,
+  [folder],
+) => {
   const { terminal } = context;
   const configFile = join(folder, DEFAULT_CONFIG);
   const cdkFile = join(folder, 'cdk.json');
@@ -26,15 +31,29 @@ export const run: Run<CloudOptions, [folder: string]> = async (context, options,
     );
   }
 
+  if (hasConfig && (options.organization ?? options.ou ?? options.exclude)) {
+    throw new CommandError(
+      `${configFile} already exists, and init never changes a file. Add \`organization\` to it, or name another folder.`,
+    );
+  }
+
   if (hasConfig) terminal.line(`Kept ${configFile}, which already exists.`);
   else {
     const cloud = await context.connect(options);
     const zones = await listZones(cloud);
-    await create(folder, configFile, starterConfig(cloud.home, zones));
+    const organization = await starterOrganization(cloud.aws(defaultSettings(cloud.home)), options);
+    await create(folder, configFile, starterConfig(cloud.home, zones, organization));
     const listed = counted(zones.filter(({ leftOut }) => !leftOut).length, 'zone');
     terminal.line(
       `Wrote ${configFile}: ${listed} of account ${cloud.home.account}, in observe mode.`,
     );
+    if (organization) {
+      terminal.line(
+        organization.active
+          ? `It watches ${organization.units.join(', ')} in ${organization.id}. Give each zone the \`claimants\` that may use it.`
+          : `This account can list ${organization.id}. To serve its accounts, uncomment \`organization\` there.`,
+      );
+    }
   }
 
   if (hasCdk) terminal.line(`Kept ${cdkFile}, which already exists.`);

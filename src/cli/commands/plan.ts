@@ -40,7 +40,7 @@ export const run: Run<PlanOptions> = async (context, options) => {
 
   const plan = await terminal.progress(async (report) => {
     const items = ledger ? await collect(ledger.rawItems()) : [];
-    return makePlan(cloud, { ...config, home: cloud.home }, items, report);
+    return makePlan(cloud, { ...config, home: cloud.home, members: undefined }, items, report);
   });
   if (options.json) terminal.json(plan);
   else printPlan(terminal, plan);

@@ -4,7 +4,6 @@ import { handOverCommand } from '../hand-over/command.js';
 
 export const run = handOverCommand({
   action: 'release',
-  owns: false,
   // Release reads nothing from the cloud, so it also works for a link that cannot be read.
   judge: (links, { reader }) => Promise.resolve(links.map((link) => effectOn(link, reader))),
 });

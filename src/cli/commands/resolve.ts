@@ -10,7 +10,13 @@ import type { Cloud } from '../connect/cloud.js';
 import { findDeployment } from '../connect/deployment.js';
 import { readLocalConfig } from '../connect/local-config.js';
 import { waitWithProgress } from '../connect/poll.js';
-import { dependsOnConfig, isGoogleOnly, parseSelection, readerFor } from '../connect/references.js';
+import {
+  dependsOnConfig,
+  isGoogleOnly,
+  namesUnit,
+  parseSelection,
+  readerFor,
+} from '../connect/references.js';
 import { readExternalQuery } from '../options/external-query.js';
 import { CommandError, EXIT } from '../output/exit.js';
 
@@ -81,7 +87,9 @@ async function prepare(
 
   const selection = parseSelection(text, cloud.home);
   if (isStatusReason(selection)) throw new CommandError(selection.message);
-  const config = local?.config ?? (open ? await deployedConfig(cloud) : undefined);
+  const config = namesUnit(selection)
+    ? await deployedOrganization(cloud)
+    : (local?.config ?? (open ? await deployedConfig(cloud) : undefined));
   const reader = readerFor(selection, cloud, config);
   if (isGoogleOnly(selection) && reader.settings.gcp?.projects.length === 0) {
     const starts = ['where:', ...reader.catalog.kinds.map(({ name }) => `${name}/`)];
@@ -91,6 +99,14 @@ async function prepare(
   }
   const vicinity = { cloud: 'aws', ...cloud.home } as const;
   return { clock: cloud.clock, read: () => resolveNow(reader, text, { vicinity }) };
+}
+
+async function deployedOrganization(cloud: Cloud): Promise<Config> {
+  const config = await deployedConfig(cloud);
+  if (config?.organization) return config;
+  throw new CommandError(
+    "Only a deployment with `organization` knows an OU's accounts. Give account= their IDs instead.",
+  );
 }
 
 async function deployedConfig(cloud: Cloud): Promise<Config | undefined> {

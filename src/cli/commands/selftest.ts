@@ -1,12 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { placeName } from '../../deploy/spokes.js';
-import type { Settings } from '../../model/config.js';
 import { watchedAccounts, watchedRegions } from '../../model/watched.js';
 import type { Place } from '../../model/resource.js';
 import { listSome } from '../../model/suggest.js';
 import { concurrently } from '../../util/concurrently.js';
 import type { CommonOptions, Context, Run } from '../command.js';
-import { accessTo } from '../connect/access.js';
+import { accessTo, type Access } from '../connect/access.js';
 import { findDeployment, openDeployment, type Deployment } from '../connect/deployment.js';
 import { isoTime } from '../options/duration.js';
 import { CommandError, EXIT } from '../output/exit.js';
@@ -42,7 +41,7 @@ export const run: Run<SelftestOptions> = async (context, options) => {
     signal: interruption.signal,
   };
 
-  const plans = await planPlaces(session, chosenPlaces(settings, options), options.type);
+  const plans = await planPlaces(session, chosenPlaces(access, options), options.type);
   const changes = announce(terminal, plans);
   if (changes && !options.yes && !(await terminal.confirm('Go ahead?'))) {
     terminal.notice('Nothing was changed.');
@@ -85,7 +84,7 @@ async function locate(context: Context, options: SelftestOptions): Promise<Deplo
   return openDeployment(context, { ...options, region: stackRegion }, '--stack-region');
 }
 
-function chosenPlaces(settings: Settings, options: SelftestOptions): Place[] {
+function chosenPlaces({ settings, cloud }: Access, options: SelftestOptions): Place[] {
   const narrowed = (watched: string[], given: readonly string[] = watched): string[] => {
     const stray = given.find((one) => !watched.includes(one));
     if (stray === undefined) return watched.filter((one) => given.includes(one));
@@ -94,9 +93,12 @@ function chosenPlaces(settings: Settings, options: SelftestOptions): Place[] {
     );
   };
   const regions = narrowed(watchedRegions(settings), options.region);
-  return narrowed(watchedAccounts(settings), options.account).flatMap((account) =>
-    regions.map((region) => ({ account, region })),
+  // Of an organization's many members, only those that can be tested are chosen by default.
+  const accounts = narrowed(watchedAccounts(settings), options.account).filter(
+    (account) =>
+      options.account ?? (cloud.hasProfile(account) || settings.accounts.includes(account)),
   );
+  return accounts.flatMap((account) => regions.map((region) => ({ account, region })));
 }
 
 /** Prints what the test would create and delete. Returns false if there is nothing. */

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Ledger } from '../../engine/ledger/ledger.js';
-import { readSnapshot } from '../../engine/ledger/snapshot.js';
+import { readBacklog } from '../../engine/ledger/snapshot.js';
 import { requestSweep } from '../../engine/requests/requests.js';
 import { needsPerson } from '../../model/status.js';
 import type { CommonOptions, Run } from '../command.js';
@@ -8,11 +8,13 @@ import { openDeployment } from '../connect/deployment.js';
 import { waitWithProgress } from '../connect/poll.js';
 import { CommandError } from '../output/exit.js';
 import { counted } from '../output/plural.js';
+import { readEntries } from '../status/entries.js';
 import { exitCodeFor, hasSwept, readOverview } from '../status/overview.js';
-import { printMessages, printSweepAndBrake, tally } from '../status/print.js';
+import { DEFAULT_LIMIT, printMessages, printSweepAndBrake, tally } from '../status/print.js';
 
 interface SyncOptions extends CommonOptions {
   readonly confirm?: boolean;
+  readonly full?: boolean;
   readonly timeout: number;
 }
 
@@ -21,16 +23,14 @@ export const run: Run<SyncOptions> = async (context, options) => {
   const deployment = await openDeployment(context, options);
   const { ledger, clock } = deployment;
   if (options.confirm) {
-    const { rows } = await readSnapshot(ledger);
-    const withheld = new Set(
-      rows.filter(({ reason }) => reason === 'WithdrawalLimit').map(({ id }) => id),
-    );
+    const held = await readEntries(ledger, { keep: ({ row }) => row.reason === 'WithdrawalLimit' });
+    const withheld = new Set(held.map(({ row }) => row.id));
     terminal.notice(`Confirming ${counted(withheld.size, 'withheld removal')}.`);
     for (const id of withheld) terminal.notice(`  ${id}`);
   }
 
   const request = randomUUID();
-  await requestSweep(deployment, request, options.confirm ?? false);
+  await requestSweep(deployment, request, options.confirm ?? false, options.full);
   const deadline = clock.now() + options.timeout * 1000;
   for (const step of [() => sweepStep(ledger, request), () => applyStep(ledger)]) {
     const left = (deadline - clock.now()) / 1000;
@@ -46,13 +46,16 @@ export const run: Run<SyncOptions> = async (context, options) => {
   else {
     terminal.line(tally(overview.links));
     printSweepAndBrake(terminal, overview, clock.now());
-    printMessages(terminal, overview.links.filter(needsPerson));
+    const troubled = overview.links.filter(needsPerson);
+    printMessages(terminal, troubled.slice(0, DEFAULT_LIMIT));
+    if (troubled.length > DEFAULT_LIMIT)
+      terminal.line('"latebind status --limit all" shows the rest.');
   }
   return exitCodeFor(overview.links, overview.sweep?.failures);
 };
 
 async function applyStep(ledger: Ledger): Promise<string | undefined> {
-  const { backlog } = await readSnapshot(ledger);
+  const backlog = await readBacklog(ledger);
   return backlog > 0 ? `Comparing and writing: ${backlog} to go` : undefined;
 }
 

@@ -7,7 +7,7 @@ import { waitWithProgress } from '../connect/poll.js';
 import { EXIT } from '../output/exit.js';
 import { styled } from '../output/terminal.js';
 import { readEntries } from '../status/entries.js';
-import { entriesNamed } from '../status/matching.js';
+import { isNamed, queryForNames } from '../status/matching.js';
 import { printMessages } from '../status/print.js';
 import { warnOfStalls } from '../status/stalls.js';
 
@@ -31,9 +31,9 @@ export const run: Run<WaitOptions, [names: string[]]> = async (context, options,
   const [goal, isDone] = options.gone ? ['gone', isGone] : ['Ready', isReady];
 
   const read = async (): Promise<Awaited[]> => {
-    const entries = await readEntries(ledger);
+    const entries = await readEntries(ledger, queryForNames(names, settings));
     return names.map((name) => {
-      const links = entriesNamed(entries, name, settings).map(({ row }) => row);
+      const links = entries.filter(isNamed(name, settings)).map(({ row }) => row);
       return { name, done: isDone(links), links };
     });
   };

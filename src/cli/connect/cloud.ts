@@ -1,10 +1,12 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { GetQueueAttributesCommand } from '@aws-sdk/client-sqs';
-import { GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
-import type { AwsCredentialIdentityProvider } from '@smithy/types';
+import { AssumeRoleCommand, GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
+import type { AwsCredentialIdentity, AwsCredentialIdentityProvider } from '@smithy/types';
 import type { AwsAccess } from '../../aws/access.js';
 import { createAwsAccess, REQUEST_TIMEOUTS } from '../../aws/clients.js';
 import { dynamoTable } from '../../aws/dynamo-table.js';
+import { roleArn, spokeRoleName } from '../../aws/role-names.js';
+import { spokeCredentials } from '../../aws/spoke-credentials.js';
 import { createSqsClient, sqsQueue } from '../../aws/sqs-queue.js';
 import {
   systemClock as clock,
@@ -33,6 +35,8 @@ export interface Cloud {
   /** The caller's account and region, and the stack that they named. */
   readonly home: Home;
   readonly clock: Clock;
+  /** Whether the caller has a profile of this account. Others are read through their spoke's role. */
+  hasProfile(account: string): boolean;
   aws(settings: Settings): AwsAccess;
   gcp(settings: Settings): GcpAccess;
   table(name: string): Table;
@@ -65,16 +69,21 @@ export async function connect(options: CloudOptions): Promise<Cloud> {
     requestHandler: REQUEST_TIMEOUTS,
   };
   const sqs = createSqsClient(config);
+  const role = { name: spokeRoleName(home, 'read'), session: 'latebind-command' };
+  const spokeOf = spokeCredentials(home, role, clock, REQUEST_TIMEOUTS, (account) =>
+    assume(new STSClient(config), account, roleArn(home, account, role.name), role.session),
+  );
 
   return {
     home,
     clock,
+    hasProfile: (account) => credentials.has(account),
     aws: (settings) =>
       createAwsAccess({
         settings,
         clock,
         worker: 'sweep',
-        credentialsFor: (account) => credentials.get(account) ?? noCredentials(account),
+        credentialsFor: (account) => credentials.get(account) ?? spokeOf(account),
         construct: (type, own) => new type({ ...own, profile }),
       }),
     gcp: (settings) =>
@@ -110,6 +119,31 @@ async function identify({
   return {
     home: { account, region: await sts.config.region(), partition, stack },
     credentials: sts.config.credentials,
+  };
+}
+
+async function assume(
+  sts: STSClient,
+  account: string,
+  RoleArn: string,
+  RoleSessionName: string,
+): Promise<AwsCredentialIdentity> {
+  const { Credentials } = await sts
+    .send(new AssumeRoleCommand({ RoleArn, RoleSessionName }))
+    .catch((error: Error) => {
+      // A missing spoke is told from other failures by the words sts:AssumeRole.
+      if (error.name.startsWith('AccessDenied')) {
+        error.message = `There are no credentials for account ${account}, since you may not assume ${RoleArn} or it does not exist. In an organization, allow yourself sts:AssumeRole on it. Or add --with-profile and a profile of that account.`;
+      }
+      throw error;
+    });
+  const { AccessKeyId, SecretAccessKey, SessionToken, Expiration } = Credentials ?? {};
+  if (!AccessKeyId || !SecretAccessKey) throw new Error(`STS gave no credentials for ${RoleArn}.`);
+  return {
+    accessKeyId: AccessKeyId,
+    secretAccessKey: SecretAccessKey,
+    sessionToken: SessionToken,
+    expiration: Expiration,
   };
 }
 

@@ -11,8 +11,11 @@ import {
   type ZoneRule,
 } from '../../model/config.js';
 import { isNumericId } from '../../model/google-name.js';
+import { isUnit } from '../../model/member.js';
+import { isAmong } from '../../model/organization.js';
 import type { Cloud as CloudName } from '../../model/resource.js';
 import type { StatusReason } from '../../model/status.js';
+import { watchedAccounts } from '../../model/watched.js';
 import { catalog } from '../../registry/registry.js';
 import { createSources } from '../../registry/sources.js';
 import type { Cloud } from './cloud.js';
@@ -29,6 +32,11 @@ export function isGoogleOnly(selection: Selection): boolean {
   return kindsIn(selection)?.every((name) => kindNamed(catalog, name).cloud === 'gcp') ?? false;
 }
 
+/** Whether it names an OU, whose accounts only the deployment knows. */
+export function namesUnit(selection: Selection): boolean {
+  return accountsIn(selection, 'aws').some(isUnit);
+}
+
 /** Whether the config is needed: to choose kinds or projects, or to resolve a project number. */
 export function dependsOnConfig(selection: Selection): boolean {
   if (!isGoogleOnly(selection)) return kindsIn(selection) === undefined;
@@ -43,10 +51,16 @@ export function dependsOnConfig(selection: Selection): boolean {
 export function readerFor(
   selection: Selection,
   cloud: Cloud,
-  config: Config = configSchema.parse({}),
+  config: Config & Pick<Settings, 'members'> = configSchema.parse({}),
 ): Reader {
   const { home } = cloud;
-  const accounts = accountsIn(selection, 'aws');
+  const { members } = config;
+  const wanted = accountsIn(selection, 'aws');
+  const deployed = { ...config, home };
+  const inUnits = wanted.some(isUnit)
+    ? watchedAccounts(deployed).filter((account) => isAmong(wanted, account, deployed))
+    : [];
+  const accounts = [...new Set([...wanted.filter((one) => !isUnit(one)), ...inUnits])];
   const known = config.gcp?.projects ?? [];
   const named = accountsIn(selection, 'gcp');
   const projects =
@@ -57,6 +71,7 @@ export function readerFor(
     ...defaultSettings(home),
     kinds: kindsIn(selection) ?? config.kinds,
     accounts,
+    members,
     regions: [('refs' in selection ? undefined : selection.region) ?? home.region],
     zones: [
       ...[home.account, ...accounts].map((account) => ({ ...rule, account })),
@@ -81,7 +96,7 @@ function kindsIn(selection: Selection): string[] | undefined {
 
 function accountsIn(selection: Selection, cloud: CloudName): string[] {
   if (!('refs' in selection))
-    return [(cloud === 'aws' ? selection.account : selection.project) ?? []].flat();
+    return [(cloud === 'aws' ? selection.account?.split('+') : selection.project) ?? []].flat();
   return selection.refs
     .filter(({ kind }) => kindNamed(catalog, kind).cloud === cloud)
     .map(({ account }) => account);

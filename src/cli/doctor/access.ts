@@ -1,8 +1,9 @@
 import { spokeRoleName } from '../../aws/role-names.js';
 import { roleStack, spokeAccounts } from '../../deploy/spokes.js';
 import { accountOfFailure } from '../../engine/sweep/failures.js';
-import { byCause } from '../status/print.js';
+import { byCause, otherFailures } from '../status/print.js';
 import { ok, problem, type Examined, type Finding, type Result } from './finding.js';
+import { isListingFailure } from './organization.js';
 
 // The command cannot test the functions' own access, so these checks read the last sweep's result.
 
@@ -18,15 +19,16 @@ export function checkAccess(examined: Examined): Finding[] {
       'Apply the module infra/gcp for this project, and copy its outputs to `gcp` in the config. If an API is disabled, enable it, or leave its kinds out with `kinds`.';
     return { check: 'google', subject: project, ...sweptResult(project, examined, remedy) };
   });
-  return [...spokes, ...projects];
+  return [...spokes, ...projects].filter(({ subject }) => examined.isChosen(subject));
 }
 
-/** The failures that `checkAccess` does not report. */
-export function failuresAtHome({ settings, sweep }: Examined): string[] {
+/** The failures that no other check reports. */
+export function failuresAtHome({ settings, sweep, unreached, isChosen }: Examined): string[] {
   const elsewhere = [...spokeAccounts(settings), ...(settings.gcp?.projects ?? [])];
-  return (sweep?.failures ?? []).filter(
-    (failure) => !elsewhere.some((account) => accountOfFailure(failure) === account),
-  );
+  return otherFailures(sweep?.failures ?? [], unreached).filter((failure) => {
+    const account = accountOfFailure(failure);
+    return account ? isChosen(account) && !elsewhere.includes(account) : !isListingFailure(failure);
+  });
 }
 
 function sweptResult(account: string, { sweep }: Examined, remedy: string): Result {

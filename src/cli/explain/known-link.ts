@@ -8,10 +8,13 @@ import { errorText } from '../../util/error-text.js';
 import type { Access } from '../connect/access.js';
 import type { KnownLink } from '../connect/live-link.js';
 import type { Entry } from '../status/entries.js';
+import { eachEntryOf } from './each.js';
 
 export interface ExplainedClaim extends StatusRow {
   /** The declaration in effect. After an invalid edit, this is still the earlier one. */
   readonly declaration: string;
+  /** The `each` entry that it comes from, such as `links.databases`. */
+  readonly each: string | null;
   /** The source's state, read just now. */
   readonly sourceNow: string | null;
   readonly holds: boolean;
@@ -31,7 +34,7 @@ export interface ExplainedLink {
 
 export async function explainLink(
   link: KnownLink,
-  { reader, sources }: Access,
+  { reader, sources, settings }: Access,
 ): Promise<ExplainedLink> {
   const record = link.record.value;
   const goal = reader.goal(link);
@@ -51,6 +54,7 @@ export async function explainLink(
     claims.push({
       ...row,
       declaration: `${claim.key} = ${claim.text}`,
+      each: eachEntryOf(claim.key, settings) ?? null,
       sourceNow: await sourceNow(claim, sources),
       holds,
       because: holds ? whyItHolds(claim, link) : null,
@@ -68,11 +72,15 @@ export async function explainLink(
 }
 
 /** Explains a declaration that has not produced a link. */
-export function explainProblem({ row, declarations }: Entry): ExplainedLink {
-  const declaration = declarations
-    .map((one) => `${one.written} = ${declarationText(one)}`)
-    .join('; ');
-  const claims = [{ ...row, declaration, sourceNow: null, holds: false, because: null }];
+export function explainProblem(
+  { row, key, declarations }: Entry,
+  { settings }: Access,
+): ExplainedLink {
+  const each = eachEntryOf(key, settings) ?? null;
+  const declaration = each
+    ? (key ?? '')
+    : declarations.map((one) => `${one.written} = ${declarationText(one)}`).join('; ');
+  const claims = [{ ...row, declaration, each, sourceNow: null, holds: false, because: null }];
   return {
     id: null,
     owned: null,

@@ -26,8 +26,9 @@ export function printExplanation(terminal: Terminal, link: ExplainedLink): void 
 }
 
 function printClaim(terminal: Terminal, claim: ExplainedClaim, next: string): void {
-  const { declaredBy, declaration, source, sourceNow, value, because } = claim;
+  const { declaredBy, declaration, each, source, sourceNow, value, because } = claim;
   field(terminal, 'Declared by', declaredBy);
+  if (each) field(terminal, 'As a match of', `the \`each\` entry ${each}`);
   if (declaration) field(terminal, 'Declaration', declaration);
   if (source !== null)
     field(terminal, 'Source', `${source === declaredBy ? 'itself' : source} (${sourceNow})`);

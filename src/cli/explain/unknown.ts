@@ -1,5 +1,6 @@
-import { keywordsOf, kindNamed, linkTypeNamed } from '../../engine/contracts/catalog.js';
+import { keywordsOf, kindNamed } from '../../engine/contracts/catalog.js';
 import type { LinkType } from '../../engine/contracts/link-type.js';
+import { eachEntriesFor } from '../../engine/declarations/each.js';
 import { interpret } from '../../engine/declarations/interpret.js';
 import type { Selection } from '../../engine/declarations/reference.js';
 import { resolveNow } from '../../engine/declarations/resolve.js';
@@ -8,13 +9,18 @@ import { cannotRead } from '../../links/advice.js';
 import type { Settings } from '../../model/config.js';
 import { declarationsInTags, declarationText } from '../../model/declarations.js';
 import { placesOf, type Kind } from '../../model/kind.js';
-import { covers, resourceKey, type Resource, type ResourceRef } from '../../model/resource.js';
+import {
+  covers,
+  placeKey,
+  resourceKey,
+  type Resource,
+  type ResourceRef,
+} from '../../model/resource.js';
 import { isStatusReason } from '../../model/status.js';
 import { quote, slipFor } from '../../model/suggest.js';
 import { catalog } from '../../registry/registry.js';
 import type { Access } from '../connect/access.js';
 import { readerFor } from '../connect/references.js';
-import type { Entry } from '../status/entries.js';
 
 // Explains why latebind has no claim for a name or a resource.
 
@@ -23,13 +29,13 @@ const NOT_SEEN =
 
 export async function whyNameIsUnknown(
   text: string,
-  entries: readonly Entry[],
+  ids: Iterable<string>,
   access: Access,
 ): Promise<string[]> {
   const { settings, sources, reader } = access;
-  const known = entries.flatMap(({ row: { id }, link }) => {
-    const type = link?.record && linkTypeNamed(catalog, link.record.value.type);
-    return id === null ? [] : [id, (type && nameIn(type, id)) ?? id];
+  const known = [...ids].flatMap((id) => {
+    const type = catalog.linkTypes.find(({ name }) => id.startsWith(`${name}:`));
+    return [id, (type && nameIn(type, id)) ?? id];
   });
   const near = slipFor(text, known);
   const lines = [
@@ -104,7 +110,7 @@ export async function whyResourceIsUnknown(
     ];
 
   const declarations = declarationsInTags(tags, carrier.cloud, keywordsOf(catalog));
-  if (declarations.length === 0) {
+  if (declarations.length === 0 && eachEntriesFor(resource, settings).length === 0) {
     return [
       `${uri} declares nothing, and no link uses it. ${howToUse(carrier)}`,
       ...(ignored ? [ignored] : []),
@@ -123,8 +129,11 @@ export async function whyResourceIsUnknown(
   const reasons = [...(ignored ? [ignored] : []), ...faults];
   if (reasons.length > 0) return reasons;
 
+  const place = (await ledger.places.get(placeKey(ref)))?.value;
+  const unreached = place?.unreachable && place.failure;
   const { failures = [] } = (await ledger.control('sweep')) ?? {};
-  const failure = failures.find((one) => one.startsWith(`${ref.kind} in ${ref.account} `));
+  const failure =
+    failures.find((one) => one.startsWith(`${ref.kind} in ${ref.account} `)) ?? unreached;
   if (failure) return [`The deployment cannot list it: ${failure}`, 'Run "latebind doctor".'];
   return [
     `${uri} is watched and its declarations are well formed, but latebind has not seen them yet.`,

@@ -4,11 +4,15 @@ import { listSome, quote } from '../../model/suggest.js';
 import type { Access } from '../connect/access.js';
 import { linksOf, type KnownLink } from '../connect/live-link.js';
 import { readEntries } from '../status/entries.js';
-import { entriesNamed } from '../status/matching.js';
+import { isNamed, queryFor, queryForNames } from '../status/matching.js';
 
-/** What adopting or releasing one link would do. */
+/** What adopting, releasing or removing one link would do. */
 export interface Effect {
   readonly link: KnownLink;
+  /** What is asked for instead of the command's own action. */
+  readonly instead?: LinkRequest['action'];
+  /** The declarer that gets the link once it is removed. */
+  readonly successor?: string;
   /** Sentences about the link's current and future value. */
   readonly values: readonly string[];
   /** The fields that change, such as `ttl: 300 → 60`. */
@@ -23,11 +27,9 @@ export interface Refusal {
   readonly message: string;
 }
 
-/** The parts in which `adopt` and `release` differ. */
+/** The parts in which `adopt`, `release` and `remove` differ. */
 export interface HandOver {
   readonly action: LinkRequest['action'];
-  /** Whether latebind owns the link afterwards. */
-  readonly owns: boolean;
   judge(links: readonly KnownLink[], access: Access): Promise<(Effect | Refusal)[]>;
 }
 
@@ -38,37 +40,63 @@ export interface Choice {
   readonly unchanged: readonly string[];
 }
 
-/** Sorts the named links into those to change, refuse and leave. It changes nothing itself. */
+/** The links' names, or the accounts whose links are meant. */
+export type Wanted =
+  { readonly names: readonly string[] } | { readonly account: readonly string[] };
+
+/** Sorts the wanted links into those to change, refuse and leave. It changes nothing itself. */
 export async function choose(
   handOver: HandOver,
-  names: readonly string[],
+  wanted: Wanted,
   access: Access,
+  report: (text: string) => void,
 ): Promise<Choice> {
-  const found = await findLinks(access, [...new Set(names)]);
+  const found =
+    'names' in wanted
+      ? await findLinks(access, [...new Set(wanted.names)], report)
+      : await linksHeldBy(access, wanted.account, report);
   const links = [...new Set(found.filter((one) => 'record' in one))];
-  const open = links.filter((link) => !isHandedOver(handOver, link));
+  const open = links.filter((link) => !needsNothing(handOver, link));
   const judged = await handOver.judge(open, access);
   return {
     effects: judged.filter((one) => 'link' in one),
     refusals: [...found, ...judged].filter((one) => 'message' in one),
-    unchanged: links.filter((link) => isHandedOver(handOver, link)).map(({ id }) => id),
+    unchanged: links.filter((link) => needsNothing(handOver, link)).map(({ id }) => id),
   };
 }
 
-/** Whether the request has taken effect. A release also clears `Dangling` on an unowned link. */
-export function isHandedOver({ owns }: HandOver, { record }: LinkState): boolean {
-  const { owned, rows = [] } = record?.value ?? {};
-  if (owns) return owned !== undefined;
-  return owned === undefined && !rows.some(({ row }) => row.reason === 'Dangling');
+/** A link that is in place but not latebind's is refused by `remove`, rather than called removed. */
+function needsNothing({ action }: HandOver, link: KnownLink): boolean {
+  const { owned, matched } = link.record.value;
+  return action === 'remove' ? !owned && !matched : isDone(action, link, link);
+}
+
+/** Whether a request has taken effect. A release also clears `Dangling` on an unowned link. */
+export function isDone(action: LinkRequest['action'], before: KnownLink, now: LinkState): boolean {
+  const { owned, rows = [], holders = [] } = now.record?.value ?? {};
+  if (action === 'adopt') return owned !== undefined;
+  if (action === 'release') return !owned && !rows.some(({ row }) => row.reason === 'Dangling');
+  // By now another claim may have made the link anew.
+  return !owned || !before.record.value.holders.some((one) => holders.includes(one));
+}
+
+async function linksHeldBy(
+  { ledger, settings }: Access,
+  account: readonly string[],
+  report: (text: string) => void,
+): Promise<KnownLink[]> {
+  const entries = await readEntries(ledger, queryFor({ account }, settings), report);
+  return linksOf(entries.filter(({ row }) => row.owned || row.reason === 'Dangling'));
 }
 
 async function findLinks(
   { ledger, settings }: Access,
   names: readonly string[],
+  report: (text: string) => void,
 ): Promise<(KnownLink | Refusal)[]> {
-  const entries = await readEntries(ledger);
+  const entries = await readEntries(ledger, queryForNames(names, settings), report);
   return names.map((name) => {
-    const named = entriesNamed(entries, name, settings);
+    const named = entries.filter(isNamed(name, settings));
     const [link, ...others] = linksOf(named);
     if (!link) {
       const why =

@@ -1,25 +1,41 @@
+import type { LinkRequest } from '../../engine/ledger/records.js';
 import type { LinkState } from '../../engine/ledger/scope.js';
 import { requestOnLink } from '../../engine/requests/requests.js';
 import { needsPerson, type StatusRow } from '../../model/status.js';
+import { groupBy } from '../../util/collect.js';
 import { concurrently } from '../../util/concurrently.js';
 import type { CommonOptions, Context, Run } from '../command.js';
 import { accessTo } from '../connect/access.js';
 import { openDeployment, type Deployment } from '../connect/deployment.js';
-import type { KnownLink } from '../connect/live-link.js';
 import { waitWithProgress } from '../connect/poll.js';
 import { CommandError, EXIT } from '../output/exit.js';
 import { counted } from '../output/plural.js';
 import { styled } from '../output/terminal.js';
 import { stateText, tally } from '../status/print.js';
-import { choose, isHandedOver, type Choice, type HandOver } from './choice.js';
+import { choose, isDone, type Choice, type HandOver, type Wanted } from './choice.js';
 import { FEW, printChoice, type Say } from './print-choice.js';
 
 export interface HandOverOptions extends CommonOptions {
+  readonly account?: readonly string[];
   readonly yes?: boolean;
   readonly partial?: boolean;
   readonly verbose?: boolean;
   readonly timeout: number;
 }
+
+/** A link after apply has dealt with the request. */
+interface Outcome {
+  readonly action: LinkRequest['action'];
+  readonly state: LinkState;
+  readonly done: boolean;
+}
+
+/** What latebind did, or else. */
+const RESULTS = {
+  adopt: ['now owns', 'could not adopt'],
+  release: ['no longer owns', 'still owns'],
+  remove: ['removed', 'could not remove'],
+} as const;
 
 /** Builds a command that shows the effect, asks, saves the request, and reports apply's result. */
 export function handOverCommand(handOver: HandOver): Run<HandOverOptions, [names: string[]]> {
@@ -28,33 +44,46 @@ export function handOverCommand(handOver: HandOver): Run<HandOverOptions, [names
     const { action } = handOver;
     const verbose = options.verbose ?? false;
     const say = options.json ? terminal.notice.bind(terminal) : terminal.line.bind(terminal);
+    const wanted = wantedBy(names, options);
     const deployment = await openDeployment(context, options);
-    const choice = await choose(handOver, names, accessTo(deployment));
-    const { refusals } = choice;
-    const links = choice.effects.map(({ link }) => link);
+    const choice = await terminal.progress((report) =>
+      choose(handOver, wanted, accessTo(deployment), report),
+    );
+    const { effects, refusals } = choice;
+    if ('account' in wanted && effects.length + refusals.length === 0) {
+      say(`latebind owns no link of ${wanted.account.join(', ')}. There is nothing to do.`);
+    }
     printChoice(say, handOver, choice, verbose);
 
-    let states: LinkState[] = [];
+    let outcomes: Outcome[] = [];
     try {
       if (refusals.length > 0 && !options.partial) throw allOrNothing(context, handOver, choice);
       for (const { message } of refusals)
         terminal.notice(styled('yellow', 'skipped'), `: ${message}`);
-      if (links.length > 0) {
-        const question = `Really ${action} ${counted(links.length, 'link')}?`;
+      if (effects.length > 0) {
+        const question = `Really ${action} ${counted(effects.length, 'link')}?`;
         if (!options.yes && !(await terminal.confirm(question))) {
           terminal.notice('Nothing was changed.');
           return EXIT.couldNotRun;
         }
-        await concurrently(links, ({ record }) => requestOnLink(deployment, record.value, action));
-        states = await carriedOut(context, deployment, links, options.timeout);
+        await concurrently(effects, ({ link, instead }) =>
+          requestOnLink(deployment, link.record.value, instead ?? action),
+        );
+        outcomes = await carriedOut(context, deployment, handOver, choice, options.timeout);
       }
     } finally {
-      if (options.json) terminal.json(asJson(handOver, choice, states));
+      if (options.json) terminal.json(asJson(handOver, choice, outcomes));
     }
-    printResults(say, handOver, states, verbose);
-    const troubled = refusals.length > 0 || states.some((state) => wentWrong(handOver, state));
+    printResults(say, outcomes, verbose);
+    const troubled = refusals.length > 0 || outcomes.some(wentWrong);
     return troubled ? EXIT.needsPerson : EXIT.ok;
   };
+}
+
+function wantedBy(names: readonly string[], { account }: HandOverOptions): Wanted {
+  if (account && names.length === 0) return { account };
+  if (!account && names.length > 0) return { names };
+  throw new CommandError(`Give the links' names, or --account${account ? ', but not both' : ''}.`);
 }
 
 function allOrNothing(
@@ -69,13 +98,14 @@ function allOrNothing(
   return new CommandError(`${refusals.length} names were refused. ${rest}`);
 }
 
-function asJson(handOver: HandOver, choice: Choice, states: readonly LinkState[]): object {
-  const done = new Set(states.filter((state) => isHandedOver(handOver, state)).map(({ id }) => id));
+function asJson({ action }: HandOver, choice: Choice, outcomes: readonly Outcome[]): object {
+  const done = new Set(outcomes.filter((one) => one.done).map(({ state }) => state.id));
   return {
-    links: choice.effects.map(({ link: { id }, differences }) => ({
+    links: choice.effects.map(({ link: { id }, differences, instead, successor }) => ({
       id,
       differences,
       done: done.has(id),
+      ...(action === 'remove' && { action: instead ?? action, successor: successor ?? null }),
     })),
     unchanged: choice.unchanged,
     refused: choice.refusals,
@@ -85,42 +115,47 @@ function asJson(handOver: HandOver, choice: Choice, states: readonly LinkState[]
 async function carriedOut(
   { terminal }: Context,
   { ledger, clock }: Deployment,
-  links: readonly KnownLink[],
+  handOver: HandOver,
+  { effects }: Choice,
   timeout: number,
-): Promise<LinkState[]> {
-  const read = (): Promise<LinkState[]> =>
-    concurrently(links, ({ id, record }) => ledger.scope(record.value.scope).read(id));
-  const isDone = (states: readonly LinkState[]): boolean => !states.some(({ request }) => request);
-  const states = await waitWithProgress(terminal, clock, timeout, read, (all) =>
-    isDone(all) ? undefined : 'Waiting for the deployment to carry it out',
+): Promise<Outcome[]> {
+  const read = (): Promise<Outcome[]> =>
+    concurrently(effects, async ({ link, instead: action = handOver.action }) => {
+      const state = await ledger.scope(link.record.value.scope).read(link.id);
+      return { action, state, done: isDone(action, link, state) };
+    });
+  const outcomes = await waitWithProgress(terminal, clock, timeout, read, (all) =>
+    all.some(isPending) ? 'Waiting for the deployment to carry it out' : undefined,
   );
-  if (isDone(states)) return states;
+  if (!outcomes.some(isPending)) return outcomes;
   throw new CommandError(
     `The request is saved, but was not carried out within ${timeout} s. It is still pending. Run "latebind doctor".`,
   );
 }
 
-/** Whether the request failed. A released link can become a `Conflict`, which is not a failure. */
-function wentWrong(handOver: HandOver, state: LinkState): boolean {
-  return !isHandedOver(handOver, state) || (handOver.owns && holdingRows(state).some(needsPerson));
+/** Apply keeps a request to remove until it succeeds, so an obstacle also ends the wait. */
+function isPending({ action, state }: Outcome): boolean {
+  const isStuck = holdingRows(state).some((row) => ['Conflict', 'Failed'].includes(row.state));
+  return state.request !== undefined && !(action === 'remove' && isStuck);
 }
 
-function printResults(
-  say: Say,
-  handOver: HandOver,
-  states: readonly LinkState[],
-  verbose: boolean,
-): void {
-  const [done, failed] = handOver.owns
-    ? ['now owns', 'could not adopt']
-    : ['no longer owns', 'still owns'];
-  const inFull = verbose || states.length <= FEW;
-  const fine = states.filter((state) => !wentWrong(handOver, state));
-  if (!inFull)
-    say(`latebind ${done} ${counted(fine.length, 'link')}. ${tally(fine.flatMap(holdingRows))}`);
-  for (const state of states.filter((one) => inFull || wentWrong(handOver, one))) {
-    say(`latebind ${isHandedOver(handOver, state) ? done : failed} ${state.id}.`);
+/** Whether the request failed. A released link can become a `Conflict`, which is not a failure. */
+function wentWrong({ action, state, done }: Outcome): boolean {
+  return !done || (action === 'adopt' && holdingRows(state).some(needsPerson));
+}
+
+function printResults(say: Say, outcomes: readonly Outcome[], verbose: boolean): void {
+  const inFull = verbose || outcomes.length <= FEW;
+  const summarised = inFull ? [] : outcomes.filter((one) => !wentWrong(one));
+  for (const [action, fine] of groupBy(summarised, (one) => one.action)) {
+    const rows = fine.flatMap(({ state }) => holdingRows(state));
+    const claims = action === 'remove' ? '' : ` ${tally(rows)}`;
+    say(`latebind ${RESULTS[action][0]} ${counted(fine.length, 'link')}.${claims}`);
+  }
+  for (const { action, state, done } of outcomes.filter((one) => inFull || wentWrong(one))) {
+    say(`latebind ${RESULTS[action][done ? 0 : 1]} ${state.id}.`);
     for (const row of holdingRows(state)) say('  ', stateText(row), `: ${row.message}`);
+    if (state.request) say('  The request stays saved, and is carried out once it can be.');
   }
 }
 

@@ -13,11 +13,11 @@ export type Say = (...parts: Text[]) => void;
 
 export function printChoice(
   say: Say,
-  { action, owns }: HandOver,
+  { action }: HandOver,
   { effects, unchanged }: Choice,
   inFull: boolean,
 ): void {
-  const stance = owns ? 'already owns' : 'does not own';
+  const stance = action === 'adopt' ? 'already owns' : 'does not own';
   const listed = inFull || unchanged.length <= FEW;
   for (const what of listed ? unchanged : [`${unchanged.length} of these links`]) {
     say(`latebind ${stance} ${what}. There is nothing to do.`);
@@ -31,6 +31,8 @@ export function printChoice(
   }
 
   say(styled('bold', `${counted(effects.length, 'link')} to ${action}`), '; --verbose shows each.');
+  // What is deleted is always named.
+  if (action === 'remove') for (const { link } of effects) say(`  ${link.id}`);
   const which = (ids: readonly string[]): string =>
     ids.length === effects.length
       ? `all ${ids.length}`

@@ -4,6 +4,7 @@ import type { Home } from '../../model/config.js';
 import { canonicalName } from '../../model/dns-name.js';
 import type { Visibility } from '../../model/resource.js';
 import { printable } from '../output/printable.js';
+import type { StarterOrganization } from './organization.js';
 
 export interface StarterZone {
   readonly id: string;
@@ -35,7 +36,11 @@ export function starterZone({
 }
 
 /** The text of a first `latebind.yaml`. */
-export function starterConfig(home: Home, zones: readonly StarterZone[]): string {
+export function starterConfig(
+  home: Home,
+  zones: readonly StarterZone[],
+  organization?: StarterOrganization,
+): string {
   const usable = zones.filter(({ leftOut }) => !leftOut);
   const rules = zones
     .toSorted((a, b) => `${a.domain} ${a.id}`.localeCompare(`${b.domain} ${b.id}`, 'en'))
@@ -47,6 +52,16 @@ export function starterConfig(home: Home, zones: readonly StarterZone[]): string
     );
   }
 
+  const members = organization
+    ? `
+# Serves the accounts of the organization, those that are created later included.
+${organization.lines.join('\n')}
+`
+    : '';
+  const claimants = organization
+    ? `#   claimants: [${organization.units[0]}]  the OUs and accounts whose tags may; by default only this account\n`
+    : '';
+
   return `# What latebind may write, from account ${home.account}. Nothing else is writable.
 # After an edit, run "npx latebind check", then "npx cdk deploy --all".
 
@@ -56,7 +71,7 @@ mode: observe
 
 # Where tagged resources are looked for.
 regions: [${home.region}]
-
+${members}
 # Changes are noticed within seconds only if CloudTrail logs write events in this account.
 # If it has no trail, turn this on. Without one, most changes wait for the next sweep.
 trail: false
@@ -66,7 +81,7 @@ trail: false
 #   protect: [www.example.com]  names that are never touched
 #   allow: [apex, wildcard]     tags may claim neither by default
 #   mode: observe               for this zone alone
-zones:
+${claimants}zones:
 ${rules.map((line) => `  ${line}`).join('\n')}
 
 # A CloudWatch dashboard, and alarms with an SNS topic.

@@ -1,5 +1,6 @@
 import { Argument, InvalidArgumentError, Option, type Command } from 'commander';
-import { STATES, type State } from '../../model/status.js';
+import { isUnit } from '../../model/member.js';
+import { STATES } from '../../model/status.js';
 import { DEFAULT_STACK } from '../../model/topology.js';
 import { DEFAULT_CONFIG } from '../command.js';
 import { DURATION_HELP, parseSeconds } from './duration.js';
@@ -24,7 +25,7 @@ export const REGION = new Option(
 export const STACK = new Option('--stack <name>', "the main stack's name").default(DEFAULT_STACK);
 export const WITH_PROFILE = repeatable(
   '--with-profile <name>',
-  'a profile for another AWS account',
+  "a profile for another AWS account, instead of its spoke's role",
 );
 export const LINKS = new Argument('<name|id...>', "the links' names or IDs").argParser(addName);
 export const LOCAL_CONFIG = new Option(
@@ -35,10 +36,35 @@ export const LOCAL_CONFIG = new Option(
 /** The options of every command that looks for a deployment. */
 export const DEPLOYMENT = [JSON_OUTPUT, PROFILE, REGION, STACK];
 
-export const FILTERS = [
-  new Option('--state <states>', 'only these states, separated by commas').argParser(addStates),
+export const PLACE_FILTERS = [
+  new Option('--account <ids>', 'only these accounts or projects, separated by commas').argParser(
+    addAccounts,
+  ),
+  new Option('--ou <ids>', 'only the accounts in or below these OUs').argParser(addUnits),
   new Option('--zone <zone>', 'only this zone, by its domain or ID'),
 ];
+
+export const FILTERS = [states(STATES), ...PLACE_FILTERS];
+
+export function states(known: readonly string[]): Option {
+  return new Option('--state <states>', 'only these states, separated by commas').argParser(
+    listOf(
+      (word) => known.find((state) => state.toLowerCase() === word.toLowerCase()),
+      `Use one of: ${known.join(', ')}.`,
+    ),
+  );
+}
+
+export function limit(what: string): Option {
+  return new Option(
+    '--limit <count>',
+    `how many ${what} to show, or "all"; JSON has all`,
+  ).argParser((text) => {
+    if (text.toLowerCase() === 'all') return Infinity;
+    if (/^[1-9]\d*$/.test(text)) return Number(text);
+    throw new InvalidArgumentError('Give a number above 0, or "all".');
+  });
+}
 
 export function repeatable(flags: string, description: string): Option {
   return new Option(flags, `${description}; repeatable`).argParser(addName);
@@ -76,14 +102,40 @@ export function addParameter(
   return { ...earlier, [name]: value };
 }
 
-function addStates(text: string, earlier: State[] = []): State[] {
-  const states = text
-    .trim()
-    .split(/\s*,\s*|\s+/)
-    .map((word) => {
-      const state = STATES.find((known) => known.toLowerCase() === word.toLowerCase());
-      if (!state) throw new InvalidArgumentError(`Use one of: ${STATES.join(', ')}.`);
-      return state;
-    });
-  return [...earlier, ...states];
+export function addAccounts(text: string, earlier?: string[]): string[] {
+  const isId = (word: string): boolean =>
+    /^(\d{12}|([a-z0-9.-]+:)?[a-z][a-z0-9-]+)$/.test(word) && !isUnit(word);
+  const help = "Give an AWS account ID of 12 digits, or a Google project's ID.";
+  return listOf((word) => (isId(word) ? word : undefined), help)(text, earlier);
+}
+
+export function addAccountIds(text: string, earlier?: string[]): string[] {
+  return listOf(accountId, '')(text, earlier);
+}
+
+export function addUnits(text: string, earlier?: string[]): string[] {
+  const help = "Give an OU's ID such as ou-ab12-11111111, or a root's such as r-ab12.";
+  return listOf((word) => (isUnit(word) ? word : undefined), help)(text, earlier);
+}
+
+export function organizationId(text: string): string {
+  if (/^o-[0-9a-z]{10,32}$/.test(text)) return text;
+  throw new InvalidArgumentError(
+    "Give an organization's ID, such as o-a1b2c3d4e5. A folder goes before this option.",
+  );
+}
+
+/** Collects a repeatable list of words. `parse` returns undefined for one that is wrong. */
+function listOf(
+  parse: (word: string) => string | undefined,
+  help: string,
+): (text: string, earlier?: string[]) => string[] {
+  return (text, earlier = []) => {
+    const words = text
+      .trim()
+      .split(/\s*,\s*|\s+/)
+      .map(parse);
+    if (words.every((word) => word !== undefined)) return [...earlier, ...words];
+    throw new InvalidArgumentError(help);
+  };
 }

@@ -8,6 +8,8 @@ export interface Graph {
     readonly to: string;
     readonly state: State;
     readonly reason: Reason;
+    /** The `each` entry that the claim comes from, if any. */
+    readonly each?: string;
   }[];
 }
 
@@ -28,18 +30,19 @@ const COLOURS = { ready: '#2e7d32', waiting: '#b58900', troubled: '#c62828' } as
 const SIGNIFICANT =
   /[^A-Za-z0-9 ./:=,-]|f(?=a[a-z]?:fa-)|s(?=tyle)|c(?=lassDef)|(?<=www)\.|:(?=\/\/)/gu;
 
-export function graphOf(rows: readonly StatusRow[]): Graph {
+export function graphOf(rows: readonly (StatusRow & { readonly each?: string })[]): Graph {
   const nodes = new Map<string, Graph['nodes'][number]>();
   const node = (role: Role, label: string, key = label): string => {
     const found = nodes.get(`${role} ${key}`) ?? { id: `n${nodes.size + 1}`, role, label };
     nodes.set(`${role} ${key}`, found);
     return found.id;
   };
-  const edges = rows.map(({ id, source, declaredBy, state, reason }, index) => ({
+  const edges = rows.map(({ id, source, declaredBy, state, reason, each }, index) => ({
     from: source === null ? node('declarer', declaredBy) : node('source', source),
     to: id === null ? node('unresolved', 'no link yet', String(index)) : node('link', id),
     state,
     reason,
+    each,
   }));
   return { nodes: [...nodes.values()], edges };
 }
@@ -49,9 +52,10 @@ export function mermaidLines({ nodes, edges }: Graph): string[] {
     edge.state === 'Ready' ? 'ready' : needsPerson(edge) ? 'troubled' : 'waiting';
   const body = [
     ...nodes.map(({ id, role, label }) => id + SHAPES[role].join(`"${asText(label)}"`)),
-    ...edges.map(({ from, to, state, reason }) =>
-      state === 'Ready' ? `${from} -->|Ready| ${to}` : `${from} -.->|${state}: ${reason}| ${to}`,
-    ),
+    ...edges.map(({ from, to, state, reason, each }) => {
+      const [arrow, text] = state === 'Ready' ? ['-->', state] : ['-.->', `${state}: ${reason}`];
+      return `${from} ${arrow}|${each ? `"${text}, by ${asText(each)}"` : text}| ${to}`;
+    }),
     ...Object.entries(COLOURS).flatMap(([name, colour]) => {
       const indexes = edges.flatMap((edge, index) => (tone(edge) === name ? index : []));
       return indexes.length > 0 ? `linkStyle ${indexes.join(',')} stroke:${colour}` : [];

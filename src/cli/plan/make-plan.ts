@@ -11,6 +11,7 @@ import { leadRow, type StatusRow } from '../../model/status.js';
 import { catalog } from '../../registry/registry.js';
 import { sameJson } from '../../util/same-json.js';
 import type { Cloud } from '../connect/cloud.js';
+import { readUnreached, type UnreachedAccounts } from '../status/accounts.js';
 import { Rehearsal, REHEARSED } from './rehearsal.js';
 
 export const ACTIONS = ['create', 'update', 'remove', 'adopt', 'release'] as const;
@@ -36,11 +37,13 @@ export interface Plan {
   /** The claims that lead to no change. */
   readonly links: readonly StatusRow[];
   readonly failures: readonly string[];
+  /** The accounts of an organization whose resources the plan lacks. */
+  readonly accounts?: UnreachedAccounts;
 }
 
 export async function makePlan(
   cloud: Cloud,
-  settings: Settings,
+  given: Settings,
   items: readonly Item[],
   report: (text: string) => void,
 ): Promise<Plan> {
@@ -48,11 +51,12 @@ export async function makePlan(
   const before = recordsIn(await readSnapshot(ledger));
   const brake = (await ledger.control('brake'))?.on ?? false;
 
-  const rehearsal = new Rehearsal(cloud, writing(settings), items, report);
+  const rehearsal = new Rehearsal(cloud, writing(given), items, report);
   await rehearsal.sweep();
   const atOnce = new Map(rehearsal.changes);
   await rehearsal.confirmRemovals();
   const snapshot = await rehearsal.snapshot();
+  const settings = { ...given, members: (await rehearsal.withMembers()).members };
   const after = recordsIn(snapshot);
 
   const changes: PlannedChange[] = [];
@@ -85,6 +89,7 @@ export async function makePlan(
     changes: changes.sort((a, b) => (a.id < b.id ? -1 : 1)),
     links: snapshot.rows.filter(({ message }) => message !== REHEARSED.message),
     failures: await rehearsal.failures(),
+    accounts: await readUnreached(rehearsal.ledger, settings),
   };
 }
 

@@ -1,6 +1,6 @@
 import { counted } from '../output/plural.js';
 import { styled, type Style, type Terminal } from '../output/terminal.js';
-import { byCause, printMessages } from '../status/print.js';
+import { byCause, otherFailures, printMessages, printUnreached } from '../status/print.js';
 import { ACTIONS, type Hold, type Plan, type PlannedChange } from './make-plan.js';
 
 const STYLES: Record<PlannedChange['action'], Style> = {
@@ -17,7 +17,7 @@ const HOLDS: Record<Hold, string> = {
   'second-read': 'a resource or tag is missing. This happens if a later read confirms that.',
 };
 
-export function printPlan(terminal: Terminal, { changes, links, failures }: Plan): void {
+export function printPlan(terminal: Terminal, { changes, links, failures, accounts }: Plan): void {
   if (changes.length > 0) {
     terminal.line();
     terminal.table(
@@ -41,7 +41,13 @@ export function printPlan(terminal: Terminal, { changes, links, failures }: Plan
   terminal.line();
   if (failures.length > 0) {
     terminal.line(styled('red', 'The plan is incomplete, since these could not be read:'));
-    for (const failure of byCause(failures)) terminal.line(`  ${failure}`);
+    for (const failure of byCause(otherFailures(failures, accounts))) terminal.line(`  ${failure}`);
+  }
+  printUnreached(terminal, accounts);
+  if (accounts?.awaitingSpoke.length) {
+    terminal.line(
+      '  Their links are missing from this plan. Plan again once the spokes are deployed, or add --with-profile for each account that matters.',
+    );
   }
   const counts = ACTIONS.flatMap((action) => {
     const { length } = changes.filter((change) => change.action === action);

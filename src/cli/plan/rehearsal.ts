@@ -3,6 +3,7 @@ import { hintMessage, retryDelay, sendToSweep } from '../../engine/contracts/mes
 import type { Clock, Item, Log, Message } from '../../engine/contracts/ports.js';
 import type { Change, Writer } from '../../engine/contracts/writer.js';
 import { Ledger } from '../../engine/ledger/ledger.js';
+import { MemberCache } from '../../engine/ledger/member-cache.js';
 import { MemoryQueue } from '../../engine/ledger/memory-queue.js';
 import { MemoryTable } from '../../engine/ledger/memory-table.js';
 import { migrateCopy } from '../../engine/ledger/migration.js';
@@ -53,7 +54,7 @@ export class Rehearsal {
   /** The latest change of each link. */
   readonly changes = new Map<string, Change>();
 
-  private readonly ledger: Ledger;
+  readonly ledger: Ledger;
   private readonly queues: Record<'hints' | 'scopes' | 'sweeps', MemoryQueue>;
   private readonly handlers: Handlers;
   private readonly unread = new Map<string, string>();
@@ -62,7 +63,7 @@ export class Rehearsal {
 
   constructor(
     cloud: Cloud,
-    settings: Settings,
+    private readonly settings: Settings,
     items: readonly Item[],
     private readonly report: (text: string) => void,
   ) {
@@ -112,6 +113,11 @@ export class Rehearsal {
       missed.map(({ ref, recheckAt: due = 0 }) => hintMessage({ type: 'recheck', ref, due })),
     );
     await this.drain();
+  }
+
+  /** The settings, with the accounts that the sweep found in the organization. */
+  withMembers(): Promise<Settings> {
+    return new MemberCache(this.ledger, this.settings).load();
   }
 
   snapshot(): Promise<Snapshot> {

@@ -55,6 +55,10 @@ export function planPlaces(
   return concurrently(
     places.entries(),
     async ([index, place]) => {
+      if (!session.cloud.hasProfile(place.account)) {
+        const probe = `There are no credentials for account ${place.account} that can create a resource, and its spoke's role only reads. Add --with-profile and a profile of that account.`;
+        return { place, probe, leftovers: [] };
+      }
       const name = `${NAME_PREFIX}${session.id}-${index + 1}`;
       const { leftovers, unlisted } = await findLeftovers(session, place);
       const probe = await chooseProbe(session, { place, name, type, zonesFor, unlisted });

@@ -4,28 +4,51 @@ import { declarationText } from '../../model/declarations.js';
 import { canonicalName, isWithin } from '../../model/dns-name.js';
 import { needsPerson, type State } from '../../model/status.js';
 import { catalog } from '../../registry/registry.js';
-import type { Entry } from './entries.js';
+import { accountFilter, type AccountFilters } from './accounts.js';
+import { accountsOfClaim, type Entry, type Query } from './entries.js';
 
-export interface Filters {
+export interface Filters extends AccountFilters {
   readonly state?: readonly State[];
   readonly zone?: string;
 }
 
-/** The entries that pass the filters. Those that need a person come first, and `Ready` ones last. */
-export function filtered(entries: readonly Entry[], { state, zone }: Filters): Entry[] {
-  const rank = ({ row }: Entry): number => (needsPerson(row) ? 0 : row.state === 'Ready' ? 2 : 1);
-  return entries
-    .filter(({ row }) => state?.includes(row.state) ?? true)
-    .filter((entry) => zone === undefined || isInZone(entry, zone.trim()))
-    .sort((a, b) => rank(a) - rank(b));
+export function hasFilters({ state, zone, account, ou }: Filters): boolean {
+  return [state, zone, account, ou].some((filter) => filter !== undefined);
 }
 
-/** The entries that match a link's ID in any spelling, or the name that ends the ID. */
-export function entriesNamed(
-  entries: readonly Entry[],
-  typed: string,
-  settings: Settings,
-): Entry[] {
+export function queryFor(filters: Filters, settings: Settings | undefined): Query {
+  const { state } = filters;
+  const zone = filters.zone?.trim();
+  const isChosen = accountFilter(filters, settings);
+  const inAccounts = (accounts: readonly string[]): boolean => !isChosen || accounts.some(isChosen);
+  return {
+    keep: (entry) =>
+      (state?.includes(entry.row.state) ?? true) &&
+      inAccounts(entry.accounts) &&
+      (zone === undefined || isInZone(entry, zone)),
+    narrow:
+      isChosen || zone !== undefined
+        ? (claim) =>
+            inAccounts(accountsOfClaim(claim)) &&
+            (zone === undefined || isZone(claim.target as Partial<Zone>, zone))
+        : undefined,
+  };
+}
+
+/** Those that need a person come first, and `Ready` ones last. */
+export function byUrgency(entries: readonly Entry[]): Entry[] {
+  const rank = ({ row }: Entry): number => (needsPerson(row) ? 0 : row.state === 'Ready' ? 2 : 1);
+  return entries.toSorted((a, b) => rank(a) - rank(b));
+}
+
+/** A query for the entries that any of these names mean. */
+export function queryForNames(names: readonly string[], settings: Settings): Query {
+  const tests = names.map((name) => isNamed(name, settings));
+  return { keep: (entry) => tests.some((test) => test(entry)) };
+}
+
+/** Tests whether an entry has this link ID in any spelling, or this name at the end of its ID. */
+export function isNamed(typed: string, settings: Settings): (entry: Entry) => boolean {
   const text = typed.trim();
   const matchers = catalog.linkTypes.map((type) => {
     const prefix = `${type.name}:`;
@@ -36,12 +59,12 @@ export function entriesNamed(
   });
   // A declaration without a link has no ID, so look for the name among its words.
   const word = plainWord(text.slice(text.lastIndexOf(':') + 1));
-  return entries.filter((entry) => {
+  return (entry) => {
     const { id } = entry.row;
     return id === null
       ? wordsOf(entry).some((one) => one === word || one === text)
       : matchers.some((matches) => matches(id));
-  });
+  };
 }
 
 /** The words of an entry's declarations. They may be invalid, so they are split but not parsed. */
@@ -56,15 +79,16 @@ function plainWord(word: string): string {
   return (canonicalName(word) ?? word).replace(/^\*\./, '');
 }
 
-/** Whether an entry is in the zone with this ID, Cloud DNS name or domain. */
 function isInZone(entry: Entry, typed: string): boolean {
+  if (entry.link) return isZone(entry.link.record?.value.target as Partial<Zone>, typed);
   const domain = canonicalName(typed);
-  if (!entry.link) {
-    return domain !== undefined && wordsOf(entry).some((word) => isWithin(word, domain));
-  }
-  const target = entry.link.record?.value.target as Partial<Zone>;
-  if (target.zone === undefined) return false;
+  return domain !== undefined && wordsOf(entry).some((word) => isWithin(word, domain));
+}
+
+/** Whether a zone has this ID, Cloud DNS name or domain. */
+export function isZone({ zone, account, domain }: Partial<Zone>, typed: string): boolean {
+  if (zone === undefined) return false;
   const id = typed.replace(/^\/?hostedzone\//, '').toLowerCase();
-  const spellings = [target.zone, `${target.account}/${target.zone}`];
-  return target.domain === domain || spellings.some((one) => one.toLowerCase() === id);
+  const spellings = [zone, `${account}/${zone}`];
+  return domain === canonicalName(typed) || spellings.some((one) => one.toLowerCase() === id);
 }

@@ -1,11 +1,13 @@
 import type { Ledger } from '../../engine/ledger/ledger.js';
 import type { SweepRecord } from '../../engine/ledger/records.js';
+import { accountOfFailure } from '../../engine/sweep/failures.js';
 import { needsPerson, type StatusRow } from '../../model/status.js';
 import type { Deployment } from '../connect/deployment.js';
 import { isoTime } from '../options/duration.js';
 import { EXIT, type ExitCode } from '../output/exit.js';
+import { accountFilter, readUnreached, type UnreachedAccounts } from './accounts.js';
 import { readEntries } from './entries.js';
-import { filtered, type Filters } from './matching.js';
+import { byUrgency, queryFor, type Filters } from './matching.js';
 import { readStalls, type Stall } from './stalls.js';
 
 /** What `status --json` prints. Times are in ISO 8601. */
@@ -17,6 +19,8 @@ export interface Overview {
     readonly finishedAt: string | null;
     readonly failures: readonly string[];
   } | null;
+  /** Only with `organization`. */
+  readonly accounts?: UnreachedAccounts;
   readonly brake: { readonly on: boolean; readonly since: string | null };
   readonly problems: readonly Stall[];
 }
@@ -24,23 +28,31 @@ export interface Overview {
 export async function readOverview(
   deployment: Deployment,
   filters: Filters = {},
+  report?: (text: string) => void,
 ): Promise<Overview> {
-  const { ledger } = deployment;
-  const [entries, sweep, brake, problems] = await Promise.all([
-    readEntries(ledger),
+  const { ledger, settings } = deployment;
+  const isChosen = accountFilter(filters, settings);
+  const concernsChosen = (failure: string): boolean => {
+    const account = accountOfFailure(failure);
+    return !isChosen || account === undefined || isChosen(account);
+  };
+  const [entries, accounts, sweep, brake, problems] = await Promise.all([
+    readEntries(ledger, queryFor(filters, settings), report),
+    readUnreached(ledger, settings, isChosen),
     ledger.control('sweep'),
     readBrake(ledger),
     readStalls(deployment),
   ]);
   return {
-    links: filtered(entries, filters).map(({ row }) => row),
+    links: byUrgency(entries).map(({ row }) => row),
     sweep: sweep
       ? {
           startedAt: isoTime(sweep.startedAt),
           finishedAt: sweep.finishedAt === undefined ? null : isoTime(sweep.finishedAt),
-          failures: sweep.failures,
+          failures: sweep.failures.filter(concernsChosen),
         }
       : null,
+    accounts,
     brake,
     problems,
   };

@@ -4,6 +4,8 @@ export interface Diagnosis {
   readonly message: string;
   /** Present if something is broken. */
   readonly remedy?: string;
+  /** Something that works, but costs more than it needs to. */
+  readonly waste?: string;
   /** Present if a deployment that is under way could explain it. */
   readonly undeployed?: 'missing' | 'outdated';
 }

@@ -42,8 +42,15 @@ async function checkPlace(aws: AwsAccess, place: Place, known: Flaws): Promise<D
       return `${trail.Name} leaves out global services, such as Route 53.`;
     }),
   );
-  const working = trailList[flaws.findIndex((flaw) => flaw.status === 'fulfilled' && !flaw.value)];
-  if (working) return { message: `${working.Name} is logging writes.` };
+  const working = trailList
+    .filter((_, index) => flaws[index]?.status === 'fulfilled' && !flaws[index].value)
+    .map(({ Name }) => Name);
+  const message = `${working[0]} is logging writes.`;
+  if (working.length > 1 && aws.settings.trail) {
+    const waste = `${working.join(' and ')} log the same writes, and CloudTrail bills every copy but the first.`;
+    return { message, waste };
+  }
+  if (working.length > 0) return { message };
 
   const causes = flaws.map((flaw) => {
     // An unreadable trail could be a working one, so the result is unknown.

@@ -3,7 +3,7 @@ import { sameJson } from '../../util/same-json.js';
 import type { Clock, Item, Table } from '../contracts/ports.js';
 import { ByPlace, placeFirst } from './by-place.js';
 import { KeySet } from './key-set.js';
-import { pagedTable } from './paged-table.js';
+import { pagedTable, type PagedTable } from './paged-table.js';
 import { Partition } from './partition.js';
 import {
   FORMAT_VERSION,
@@ -35,7 +35,7 @@ export class LedgerFormatError extends Error {
 
 /** Everything that latebind remembers, laid out in one table. docs/architecture.md has the keys. */
 export class Ledger {
-  readonly table: Table;
+  readonly table: PagedTable;
   readonly resources: ByPlace<ResourceRecord>;
   readonly declarers: ByPlace<DeclarerRecord>;
   readonly searches: Searches;

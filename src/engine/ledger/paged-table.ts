@@ -14,12 +14,17 @@ const COMPRESSED = 'gzip:';
 const PAGED = 'pages:';
 const PAGE_PREFIX = 'page#';
 
+export interface PagedTable extends Table {
+  /** Only the items whose keys are `wanted` are unpacked and returned. */
+  scan(wanted?: (key: ItemKey) => boolean): AsyncIterable<Item>;
+}
+
 /**
  * Stores an item of any size. A large one is compressed. If it is still too large, its pages are
  * written first, under a new revision, and the item then names that revision. So one conditional
  * write still commits all of it.
  */
-export function pagedTable(table: Table): Table {
+export function pagedTable(table: Table): PagedTable {
   /** The last version of each item that this process saw with pages. */
   const seenPaged = new Map<string, number>();
 
@@ -56,8 +61,12 @@ export function pagedTable(table: Table): Table {
     throw new Error(`The ledger's item ${item.pk} ${item.sk} has lost some of its pages.`);
   }
 
-  async function* unpackEach(items: AsyncIterable<Item>): AsyncIterable<Item> {
+  async function* unpackEach(
+    items: AsyncIterable<Item>,
+    wanted?: (key: ItemKey) => boolean,
+  ): AsyncIterable<Item> {
     for await (const item of items) {
+      if (wanted?.(item) === false) continue;
       const whole = item.pk.startsWith(PAGE_PREFIX) ? undefined : await unpack(item);
       if (whole) yield whole;
     }
@@ -82,7 +91,7 @@ export function pagedTable(table: Table): Table {
       return items.filter((item) => item !== undefined);
     },
     query: (pk, prefix) => unpackEach(table.query(pk, prefix)),
-    scan: () => unpackEach(table.scan()),
+    scan: (wanted) => unpackEach(table.scan(), wanted),
     async put(item, condition) {
       const written = await table.put(await pack(item), condition);
       if (written) await deletePages(item, item.version);

@@ -171,7 +171,7 @@ function partOf({ sk }: Item): string {
   return sk.includes('|claim|') ? 'claim' : sk.slice(sk.lastIndexOf('|') + 1);
 }
 
-function linkPart({ sk }: Item): string {
+export function linkPart({ sk }: Item): string {
   return sk.slice(0, sk.indexOf('|'));
 }
 

@@ -1,9 +1,13 @@
 import type { StatusRow } from '../../model/status.js';
-import type { Item } from '../contracts/ports.js';
+import { concurrently } from '../../util/concurrently.js';
+import type { Item, ItemKey } from '../contracts/ports.js';
 import { awaitsMigration, type Ledger } from './ledger.js';
 import { decode } from './partition.js';
-import type { DeclarerRecord } from './records.js';
-import { groupByLink, MARKS_PREFIX, SCOPE_PREFIX, type LinkState } from './scope.js';
+import type { Claim, DeclarerRecord } from './records.js';
+import { groupByLink, linkPart, MARKS_PREFIX, SCOPE_PREFIX, type LinkState } from './scope.js';
+
+/** For more links than this, a scan takes fewer requests than a query for each. */
+const MOST_QUERIES = 200;
 
 /** The ledger as one scan shows it, for the command. It can be of either format. */
 export interface Snapshot {
@@ -15,24 +19,84 @@ export interface Snapshot {
   readonly backlog: number;
 }
 
+export type LedgerPart = LinkState | DeclarerRecord;
+
+/** Holds the whole ledger in memory. To keep only a part of it, use `streamLedger`. */
 export async function readSnapshot(ledger: Ledger): Promise<Snapshot> {
-  const isOld = awaitsMigration(await ledger.open('read'));
   const declarers: DeclarerRecord[] = [];
-  const scoped: Item[] = [];
+  const links: LinkState[] = [];
   let backlog = 0;
-  for await (const item of ledger.table.scan()) {
-    if (item.expiresAt !== undefined) continue;
-    if (isOld ? item.pk === 'declarer' : item.pk.startsWith('declarer#'))
-      declarers.push(decode<DeclarerRecord>(item).value);
-    else if (item.pk.startsWith(SCOPE_PREFIX)) scoped.push(item);
-    else if (item.pk.startsWith(MARKS_PREFIX)) backlog += 1;
+  for await (const part of scan(ledger, () => (backlog += 1))) {
+    if ('key' in part) declarers.push(part);
+    else links.push(part);
   }
-  const links = groupByLink(scoped);
   const entries = [
     ...links.flatMap(({ record }) => record?.value.rows ?? []),
     ...declarers.flatMap(({ problems }) => problems),
   ];
-  const sortKey = ({ id, declaredBy }: StatusRow): string => `${id ?? ''} ${declaredBy}`;
-  const rows = entries.map(({ row }) => row).sort((a, b) => (sortKey(a) < sortKey(b) ? -1 : 1));
-  return { rows, declarers, links, backlog };
+  return { rows: entries.map(({ row }) => row).sort(byLink), declarers, links, backlog };
+}
+
+export function byLink(a: StatusRow, b: StatusRow): number {
+  return `${a.id ?? ''} ${a.declaredBy}` < `${b.id ?? ''} ${b.declaredBy}` ? -1 : 1;
+}
+
+/**
+ * Every declarer and link, a page at a time. With `wanted`, links that have no such claim may be
+ * left out, and if few remain the table is not scanned.
+ */
+export function streamLedger(
+  ledger: Ledger,
+  wanted?: (claim: Claim) => boolean,
+): AsyncIterable<LedgerPart> {
+  return wanted ? query(ledger, wanted) : scan(ledger);
+}
+
+async function* query(
+  ledger: Ledger,
+  wanted: (claim: Claim) => boolean,
+): AsyncIterable<LedgerPart> {
+  const scopes = new Map<string, string>();
+  for await (const { value, expiring } of ledger.declarers.all()) {
+    if (expiring) continue;
+    for (const { link, scope } of value.claims.filter(wanted)) scopes.set(link, scope);
+    yield value;
+  }
+  if (scopes.size <= MOST_QUERIES) {
+    yield* await concurrently(scopes, ([link, scope]) => ledger.scope(scope).read(link));
+    return;
+  }
+  const pks = new Set([...scopes.values()].map((scope) => SCOPE_PREFIX + scope));
+  yield* partsIn(ledger.table.scan(({ pk }) => pks.has(pk)));
+}
+
+/** How many dirty marks apply has yet to drain. */
+export async function readBacklog(ledger: Ledger): Promise<number> {
+  let backlog = 0;
+  for await (const { pk } of ledger.rawItems()) if (pk.startsWith(MARKS_PREFIX)) backlog += 1;
+  return backlog;
+}
+
+async function* scan(ledger: Ledger, onMark?: () => void): AsyncIterable<LedgerPart> {
+  const isOld = awaitsMigration(await ledger.open('read'));
+  const isPart = ({ pk }: ItemKey): boolean => {
+    if (pk.startsWith(MARKS_PREFIX)) onMark?.();
+    return pk.startsWith(SCOPE_PREFIX) || (isOld ? pk === 'declarer' : pk.startsWith('declarer#'));
+  };
+  yield* partsIn(ledger.table.scan(isPart));
+}
+
+/** A scan returns a partition's items in the order of their keys, so those of a link are adjacent. */
+async function* partsIn(items: AsyncIterable<Item>): AsyncIterable<LedgerPart> {
+  const ofLink: Item[] = [];
+  for await (const item of items) {
+    if (item.expiresAt !== undefined) continue;
+    if (!item.pk.startsWith(SCOPE_PREFIX)) {
+      yield decode<DeclarerRecord>(item).value;
+      continue;
+    }
+    if (ofLink[0] && linkPart(ofLink[0]) !== linkPart(item)) yield* groupByLink(ofLink.splice(0));
+    ofLink.push(item);
+  }
+  yield* groupByLink(ofLink);
 }

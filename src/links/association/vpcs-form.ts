@@ -56,7 +56,9 @@ export const vpcsForm: Form<z.output<typeof schema>, AssociationTarget, Associat
     compete: () => false,
     placesIn: ({ names }) => names,
     // Apply the same check to the zone as if a VPC had named it in `latebind:zones`.
-    whyFutile(_spec, { carrier, settings }) {
+    whyFutile({ names }, { carrier, settings }) {
+      const bare = settings.organization && names.find(({ account }) => !account);
+      if (bare) return needsArn(bare.id);
       const { data: asked } = zonesForm.schema.safeParse({ names: [carrier.name] });
       const context = { settings, slot: undefined, claimant: undefined };
       return asked && zonesForm.preview(asked, context).find(isStatusReason);
@@ -107,10 +109,7 @@ async function locate(
   }
 
   const accounts = watchedAccounts(settings);
-  if (settings.organization) {
-    const message = `${id} could be in any account of the organization. Write its ARN instead.`;
-    return statusReason('InvalidName', message);
-  }
+  if (settings.organization) return needsArn(id);
   const regions = region ? [region] : watchedRegions(settings);
   const results = await Promise.all(
     accounts.flatMap((account) =>
@@ -130,6 +129,11 @@ async function locate(
       `There is no ${id} in ${listSome(regions)} of ${listSome(accounts)}. If it is elsewhere, write ${id}:REGION, and add its account to \`accounts\`.`,
     )
   );
+}
+
+function needsArn(id: string): StatusReason {
+  const message = `${id} could be in any account of the organization. Write its ARN instead.`;
+  return statusReason('InvalidName', message);
 }
 
 function unwatched({ id, account }: VpcName, settings: Settings): StatusReason | undefined {

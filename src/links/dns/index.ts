@@ -6,7 +6,7 @@ import { fillTemplate, hasPlaceholders, withSample } from '../../model/template.
 import { zoneRef } from '../zone-rules.js';
 import { describeRecords, inspectName, recordFields, sameRecords } from './compare.js';
 import { desireRecords, PUBLISHABLE } from './desire.js';
-import { dnsOffline } from './offline.js';
+import { dnsOffline, hasFixedDomain } from './offline.js';
 import { dnsSchema, type DnsSpec } from './options.js';
 import { allowedRules, permitRecord } from './permission.js';
 import { pooling } from './pool.js';
@@ -35,6 +35,8 @@ const form: Form<DnsSpec, DnsTarget, DnsValue> = {
         settings,
       );
       if (!hasPlaceholders(template)) return isStatusReason(rules) ? rules : name;
+      const isRefused = isStatusReason(rules) && rules.reason === 'ClaimantNotAllowed';
+      if (isRefused && hasFixedDomain(template, settings)) return rules;
       // A placeholder can supply the domain, so the name cannot be checked offline.
       return spec.wildcard && !template.startsWith('*.') ? `*.${template}` : template;
     }),

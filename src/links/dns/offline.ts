@@ -1,9 +1,9 @@
 import type { OfflineRules } from '../../engine/contracts/offline-rules.js';
 import type { Settings } from '../../model/config.js';
-import { canonicalName } from '../../model/dns-name.js';
+import { canonicalName, isWithin } from '../../model/dns-name.js';
 import { isStatusReason, statusReason } from '../../model/status.js';
-import { hasPlaceholders } from '../../model/template.js';
-import { coveredDomain, providerOf } from '../zone-rules.js';
+import { hasPlaceholders, withSample } from '../../model/template.js';
+import { baseDomain, coveredDomain, providerOf } from '../zone-rules.js';
 import { PUBLISHABLE } from './desire.js';
 import type { DnsSpec } from './options.js';
 import { allowedRules } from './permission.js';
@@ -71,4 +71,12 @@ function possibleTargets(typed: string, wish: string | undefined, settings: Sett
       name,
     }));
   });
+}
+
+/** Whether a template's name falls under the same entries of `zones`, whatever fills it. */
+export function hasFixedDomain(template: string, { zones }: Settings): boolean {
+  const [, fixed = ''] = /\.([^ ]+)$/.exec(withSample(template, ' ')) ?? [];
+  const tail = canonicalName(fixed);
+  const domains = zones.map(baseDomain);
+  return tail !== undefined && !domains.some((domain) => domain !== tail && isWithin(domain, tail));
 }

@@ -67,6 +67,7 @@ export function organizationFake(cloud: AwsCloud): OrganizationFake {
   const { home } = world;
   const parents = new Map([[home.account, ROOT]]);
   const states = new Map<string, AccountState>([[home.account, 'ACTIVE']]);
+  const names = new Map<string, string>();
   let units = 0;
   let deployed: Settings | undefined;
 
@@ -108,9 +109,10 @@ export function organizationFake(cloud: AwsCloud): OrganizationFake {
     delegatedAdministrators: new Set(),
     withoutSpoke: new Set(),
     outdatedSpokes: new Map(),
-    createUnit({ parent = ROOT }) {
+    createUnit({ name, parent = ROOT }) {
       const id = `ou-ab12-${String(++units).padStart(8, '0')}`;
       place(id, parent);
+      names.set(id, name);
       return id;
     },
     addAccount({ id, unit = ROOT, silent }) {
@@ -187,6 +189,12 @@ export function organizationFake(cloud: AwsCloud): OrganizationFake {
       DescribeOrganization: () => ({
         Organization: { Id: ID, MasterAccountId: fake.management, FeatureSet: 'ALL' },
       }),
+      ListRoots: () => ({ Roots: [{ Id: ROOT, Name: 'Root' }] }),
+      ListOrganizationalUnitsForParent({ ParentId, NextToken }) {
+        const below = [...names].filter(([id]) => parents.get(id) === ParentId);
+        const { items, next } = pageOf(below, NextToken, PER_PAGE);
+        return { OrganizationalUnits: items.map(([Id, Name]) => ({ Id, Name })), NextToken: next };
+      },
       ListAccounts({ NextToken }) {
         const { items, next } = pageOf([...states.keys()], NextToken, PER_PAGE);
         return { Accounts: items.map(described), NextToken: next };

@@ -193,10 +193,10 @@ describe('an entry of the config that can never match', () => {
     });
   });
 
-  test('a unit as claimant is no fault, but a note says that it admits nobody', async () => {
+  test('an OU admits nobody without `organization`', async () => {
     expect(await check([], zone('claimants: [ou-ab12-cdef3456]'))).toMatchObject({
-      code: 0,
-      notes: [saying(/none of them may claim/)],
+      code: 1,
+      faults: [saying(/has no `organization`/)],
     });
   });
 

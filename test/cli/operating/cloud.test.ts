@@ -10,14 +10,22 @@ import { folderWith, runCommand } from '../run-command.js';
 
 const [HOME, OTHER] = ['111111111111', '222222222222'];
 const requests: { account: string; action: string | null }[] = [];
+/** The roles that the caller may assume. */
+const roles = new Set<string | null>();
 const environment = process.env;
 
 const server = createServer(async (request, response) => {
   const [, account = ''] = /Credential=(\d+)/.exec(request.headers.authorization ?? '') ?? [];
-  const action = new URLSearchParams(await text(request)).get('Action');
+  const query = new URLSearchParams(await text(request));
+  const action = query.get('Action');
   requests.push({ account, action });
   const identity = `<Account>${account}</Account><Arn>arn:aws:iam::${account}:user/operator</Arn>`;
-  const result = action === 'GetCallerIdentity' ? identity : '';
+  if (action === 'AssumeRole' && !roles.has(query.get('RoleArn'))) {
+    response.statusCode = 403;
+    return response.end('<ErrorResponse><Error><Code>AccessDenied</Code></Error></ErrorResponse>');
+  }
+  const session = `<Credentials><AccessKeyId>${OTHER}</AccessKeyId><SecretAccessKey>synthetic</SecretAccessKey></Credentials>`;
+  const result = { GetCallerIdentity: identity, AssumeRole: session }[action!] ?? '';
   response.end(
     `<${action}Response><${action}Result>${result}</${action}Result></${action}Response>`,
   );
@@ -39,7 +47,10 @@ beforeAll(async () => {
     AWS_ENDPOINT_URL: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
   };
 });
-beforeEach(() => void requests.splice(0));
+beforeEach(() => {
+  requests.splice(0);
+  roles.clear();
+});
 afterAll(() => {
   process.env = environment;
   server.closeAllConnections();
@@ -55,7 +66,19 @@ test("another account is never read with the caller's credentials", async () => 
     code: 2,
     stderr: expect.stringMatching(/no credentials for account 222222222222.*--with-profile/),
   });
-  expect(requests).toEqual([{ account: HOME, action: 'GetCallerIdentity' }]);
+  expect(requests).toEqual([
+    { account: HOME, action: 'GetCallerIdentity' },
+    { account: HOME, action: 'AssumeRole' },
+  ]);
+});
+
+test("without a profile, an account is read through its spoke's read role", async () => {
+  roles.add(`arn:aws:iam::${OTHER}:role/Latebind-eu-west-1-spoke-read`);
+  await latebind(`resolve ${ARN} --profile main`);
+  expect(requests.slice(1)).toEqual([
+    { account: HOME, action: 'AssumeRole' },
+    { account: OTHER, action: 'DescribeDBInstances' },
+  ]);
 });
 
 test('--with-profile serves the account that it belongs to', async () => {

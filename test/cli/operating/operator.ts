@@ -25,7 +25,15 @@ export const POLICY: { Sid: string; Action: string[] }[] = JSON.parse(
 ).Statement;
 
 /** The services that no kind or writer reads, so that the registry does not speak for them. */
-const OWN_SERVICES = ['cloudformation', 'cloudtrail', 'dynamodb', 'events', 'sqs'];
+const OWN_SERVICES = [
+  'cloudformation',
+  'cloudtrail',
+  'dynamodb',
+  'events',
+  'organizations',
+  'sqs',
+  'sts',
+];
 
 export const awsCloudOf = (sandbox: Sandbox) => sandbox['cloud'];
 
@@ -66,7 +74,7 @@ export const stacksOf = (sandbox: Sandbox) => awsCloudOf(sandbox).use(stacksFake
 /** The sandbox as a person's own credentials reach it. Their calls are those of `operator`. */
 export function operatorCloud(
   sandbox: Sandbox,
-  { stack = 'Latebind', home }: CloudOptions = {},
+  { stack = 'Latebind', home, withProfile = [] }: CloudOptions = {},
 ): Cloud {
   const { world } = sandbox;
   const caller = new Process('operator');
@@ -77,6 +85,10 @@ export function operatorCloud(
   return {
     home: home ?? { ...world.home, stack },
     clock: systemClock,
+    // In an organization, a profile is named as its account. Otherwise there is one for each.
+    hasProfile: (account) =>
+      [world.home.account, ...withProfile].includes(account) ||
+      sandbox.aws.organization.unitsOf(account).length === 0,
     aws: (settings) => connectAws(awsCloudOf(sandbox), caller, 'sweep', settings),
     gcp: (settings) => sandbox.gcp.connect(caller, settings),
     table: (name) => (name === TABLE ? table : { ...table, get: noTable }),
