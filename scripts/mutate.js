@@ -9,7 +9,7 @@ const SEARCH = ['--seed', '1', '--count', '3000', '--workers', '1', '--bail', '-
 const wanted = process.argv.slice(2);
 const unknown = wanted.find((word) => !MUTATIONS.some(({ invariant }) => `${invariant}` === word));
 if (unknown !== undefined) {
-  console.error(`"${unknown}" is not the number of an invariant. Usage: npm run mutate -- [1-11…]`);
+  console.error(`"${unknown}" is not the number of an invariant. Usage: npm run mutate -- [1-12…]`);
   process.exit(2);
 }
 const chosen = MUTATIONS.filter((one) => !wanted.length || wanted.includes(`${one.invariant}`));

@@ -117,4 +117,11 @@ export const MUTATIONS = [
     from: "await this.queueFor([next]).send([hintMessage({ type: 'recheck', ref, due }, due - now)]);",
     to: "await this.engine.clock.sleep(due - now); await this.queueFor([next]).send([hintMessage({ type: 'recheck', ref, due }, 1000)]);",
   },
+  {
+    invariant: 12,
+    fault: "An account's OU is not read again before a write",
+    file: `${APPLY}/rights.ts`,
+    from: 'if (!settings.members) return changing;',
+    to: 'if (changing) return changing;',
+  },
 ];

@@ -2,7 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import { checkConfig } from '../../src/config/check.js';
 import { requestOnLink, setBrake } from '../../src/engine/requests/requests.js';
 import { LAB, NEWCOMER, SHOP, startOrganization } from '../support/organization.js';
-import { DENIED, SECOND, ZONE, type Scene } from '../support/scene.js';
+import { DENIED, HOUR, isChange, SECOND, ZONE, type Scene } from '../support/scene.js';
 
 const NAME = 'db.example.com';
 const LINK = { id: `dns:${ZONE}:${NAME}`, scope: `route53:111111111111:${ZONE}` };
@@ -154,6 +154,18 @@ describe('an account that moves out of the claimants', () => {
     expect(scene.lookup(NAME)).toEqual([]);
   });
 
+  test('owns a record whose write was interrupted just before the move', async () => {
+    const { scene, organization, units } = await startOrganization();
+    scene.wire.injectOnce(isChange, { type: 'crash', when: 'after' });
+    scene.database('db', NAME, { account: SHOP });
+    await scene.runUntil(() => scene.lookup(NAME).length > 0);
+    organization.moveAccount(SHOP, units.staging);
+    await scene.runUntilIdle();
+    expect(await scene.status()).toContainEqual(
+      expect.objectContaining({ state: 'Denied', owned: true }),
+    );
+  });
+
   test('still loses the released addresses of a pool, and adds none', async () => {
     const { scene, organization, units } = await startOrganization();
     const member = () => scene.instance(`${NAME} pool=true`, { account: SHOP, public: true });
@@ -221,6 +233,16 @@ describe.each([
     await ask(scene, 'remove');
     expect(scene.lookup(NAME)).toEqual([]);
     expect(await scene.status()).toEqual([]);
+  });
+
+  test('gets its record again if it comes back after that', async () => {
+    const { scene, organization, units, value } = await departed();
+    await ask(scene, 'remove');
+    await scene.runFor(HOUR);
+    await scene.sweep();
+    organization.addAccount({ id: SHOP, unit: units.production });
+    await scene.runUntilIdle();
+    expect(scene.lookup(NAME)).toEqual(value);
   });
 
   test('leaves only the record once that is released', async () => {

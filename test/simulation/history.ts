@@ -87,6 +87,24 @@ const CONTEST_ACTIONS = [
 
 const CONTEST_OPTIONS = [...OPTIONS, [6, 'priority=1'], [3, 'priority=2']] as const;
 
+/** Every tenth history is of an organization whose accounts come and go. */
+const ORGANIZATION_EVERY = 10;
+
+const ORGANIZATION_ACTIONS = [
+  [10, 'create'],
+  [4, 'delete'],
+  [1, 'untag'],
+  [4, 'join'],
+  [8, 'move'],
+  [2, 'leave'],
+  [1, 'close'],
+  [3, 'remove'],
+  [0.5, 'release'],
+  [1, 'sweep'],
+  [0.5, 'let-a-day-pass'],
+  [0.3, 'outage'],
+] as const;
+
 /** Milliseconds; or until nothing is left to happen; or that, without faults and with a sweep. */
 const PAUSES = [
   [3, 0],
@@ -114,7 +132,7 @@ export interface Wish {
 }
 
 export interface Step {
-  readonly action: (typeof ACTIONS)[number][1];
+  readonly action: (typeof ACTIONS | typeof ORGANIZATION_ACTIONS)[number][1];
   readonly subject: number;
   readonly wish: Wish;
   /** `rest` is `idle`, and a sweep too if a fault has hidden something. */
@@ -124,7 +142,7 @@ export interface Step {
 }
 
 export interface History {
-  readonly theme: ThemeName;
+  readonly theme: ThemeName | 'organization';
   /** Decides the IDs that the clouds generate. */
   readonly seed: number;
   readonly faults: readonly FaultName[];
@@ -140,12 +158,15 @@ export function historyOf(seed: number): History {
   };
   const themes = Object.entries(THEMES).map(([name, { weight }]) => [weight, name] as const);
   const faultiness = random.next();
-  const contest = random.next() < CONTEST_SHARE;
+  const ofOrganization = seed % ORGANIZATION_EVERY === 0;
+  const contest = random.next() < CONTEST_SHARE && !ofOrganization;
   const length = random.between(OPENING_STEPS + 2, contest ? MOST_CONTEST_STEPS : MOST_STEPS);
-  const actions = contest ? CONTEST_ACTIONS : ACTIONS;
+  const actions = ofOrganization ? ORGANIZATION_ACTIONS : contest ? CONTEST_ACTIONS : ACTIONS;
   return {
     seed,
-    theme: weighted<string>(contest ? CONTEST_THEMES : themes) as ThemeName,
+    theme: ofOrganization
+      ? 'organization'
+      : (weighted<string>(contest ? CONTEST_THEMES : themes) as ThemeName),
     // A stale read would make one step look like several.
     faults: FAULTS.filter(
       (name) => random.next() < faultiness && !(contest && name === 'stale read'),

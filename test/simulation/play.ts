@@ -6,8 +6,9 @@ import { Actor, type Stage } from './actor.js';
 import { Faults } from './faults.js';
 import type { History } from './history.js';
 import { Oracle } from './oracle/oracle.js';
+import { OrganizationPerformance } from './organization.js';
 import { Report } from './report.js';
-import { THEMES } from './themes.js';
+import { THEMES, type ThemeName } from './themes.js';
 import { Truth } from './truth.js';
 
 const PROGRAMMING_ERROR = /\b(Type|Reference|Range|Syntax)Error:/;
@@ -17,7 +18,9 @@ export async function play(history: History): Promise<Report> {
   const sandbox = new Sandbox({}, { seed: history.seed });
   const report = new Report();
   try {
-    await new Performance(sandbox, report, history).run();
+    const Player = history.theme === 'organization' ? OrganizationPerformance : Performance;
+    await new Player(sandbox, report, history).run();
+    checkLogs(sandbox, report);
   } catch (error) {
     report.violation ??= `error: ${(error as Error).stack}`;
   } finally {
@@ -38,7 +41,7 @@ class Performance {
     private readonly report: Report,
     private readonly history: History,
   ) {
-    const theme = THEMES[history.theme];
+    const theme = THEMES[history.theme as ThemeName];
     const faults = new Faults(sandbox, history.faults, report);
     const setting = theme.setUp(sandbox);
     this.stage = { sandbox, theme, setting, truth: new Truth(), faults, report };
@@ -136,10 +139,11 @@ class Performance {
       ...sandbox.stack.invocations.slice(invocations).map((one) => one.endedAt! - one.startedAt),
     );
     report.check('no-long-wait', longest < 60_000, `a function ran for ${longest} ms`);
-    // A retry or a sweep can make up for a bug, and so hide it.
-    const bug = sandbox.stack.logs.find(({ fields }) =>
-      PROGRAMMING_ERROR.test(JSON.stringify(fields)),
-    );
-    report.check('no-bug', !bug, `${bug?.function} logged ${JSON.stringify(bug?.fields)}`);
   }
+}
+
+/** A retry or a sweep can make up for a bug, and so hide it. */
+function checkLogs({ stack }: Sandbox, report: Report): void {
+  const bug = stack.logs.find(({ fields }) => PROGRAMMING_ERROR.test(JSON.stringify(fields)));
+  report.check('no-bug', !bug, `${bug?.function} logged ${JSON.stringify(bug?.fields)}`);
 }

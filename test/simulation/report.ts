@@ -11,6 +11,8 @@ export const CHECKS = [
   'never-stolen',
   'copy-kept-out',
   'no-fight',
+  'within-rights',
+  'departure-deletes-nothing',
   // At rest.
   'holder-exact',
   'holder-stable',
@@ -28,6 +30,8 @@ export const CHECKS = [
   'absence-reported',
   'dangling-reported',
   'hidden-reported',
+  'departure-reported',
+  'members-swept',
   'bad-hint-alone',
   'sweep-silent',
   'no-long-wait',

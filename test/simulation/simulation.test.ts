@@ -9,15 +9,18 @@ import { THEMES } from './themes.js';
 const SAMPLES_PER_THEME = 4;
 const histories = Array.from({ length: 500 }, (_, seed) => historyOf(seed + 1));
 
-test.each(Object.keys(THEMES))('a sample of histories of %s passes', async (theme) => {
-  const sample = histories.filter((one) => one.theme === theme).slice(0, SAMPLES_PER_THEME);
-  const reports = [];
-  for (const history of sample) reports.push(await play(history));
-  expect(reports.map(({ violation }) => violation)).toEqual(
-    Array(SAMPLES_PER_THEME).fill(undefined),
-  );
-  expect(reports.flatMap(({ story }) => story).join('\n')).toContain('latebind makes');
-});
+test.each([...Object.keys(THEMES), 'organization'])(
+  'a sample of histories of %s passes',
+  async (theme) => {
+    const sample = histories.filter((one) => one.theme === theme).slice(0, SAMPLES_PER_THEME);
+    const reports = [];
+    for (const history of sample) reports.push(await play(history));
+    expect(reports.map(({ violation }) => violation)).toEqual(
+      Array(SAMPLES_PER_THEME).fill(undefined),
+    );
+    expect(reports.flatMap(({ story }) => story).join('\n')).toContain('latebind makes');
+  },
+);
 
 test('a seed replays to the same story, faults and all', async () => {
   const history = histories.find(({ faults, steps }) => faults.length > 6 && steps.length > 15)!;
@@ -41,8 +44,8 @@ test('a failure shrinks to the steps and faults that it needs', async () => {
 });
 
 describe('the mutations', () => {
-  test('cover all eleven invariants', () => {
-    expect(new Set(MUTATIONS.map(({ invariant }) => invariant)).size).toBe(11);
+  test('cover all twelve invariants', () => {
+    expect(new Set(MUTATIONS.map(({ invariant }) => invariant)).size).toBe(12);
   });
 
   test.each(MUTATIONS)('still apply: $fault', ({ file, from }) => {

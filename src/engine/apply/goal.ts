@@ -76,7 +76,8 @@ export function goalOf(
   const facts = { type, record, claims, election };
   if (!lead) return { ...facts, aim: { to: 'release' }, mode: 'write', ended: false };
 
-  if (request?.value.action === 'remove' && record.owned && mayRevoke(holders, type, settings)) {
+  const mayBeOwned = record.owned !== undefined || record.intents.length > 0;
+  if (request?.value.action === 'remove' && mayBeOwned && mayRevoke(holders, type, settings)) {
     const aim = { to: 'withdraw', sourceGone: true } as const;
     return { ...facts, aim, mode: settings.mode, ended: lead.ended !== undefined, revoked: true };
   }
@@ -107,7 +108,7 @@ export function goalOf(
   // Accounts move between OUs with no deployment, and their records must not dangle afterwards.
   const hasMoved =
     permission.reason === 'ClaimantNotAllowed' && settings.members?.has(lead.account);
-  const cleanUp = hasMoved && record.owned && cleanUpOf(aim, lead, record, type);
+  const cleanUp = hasMoved && mayBeOwned && cleanUpOf(aim, lead, record, type);
   const mode = declaredMode ?? permitFor(type, { ...lead, trusted: true }, settings, undefined);
   return cleanUp && mode === 'write' ? { ...denied, aim: cleanUp, cleansUp: true } : denied;
 }
@@ -116,10 +117,12 @@ export function goalOf(
 function cleanUpOf(
   aim: Goal['aim'],
   { pooled }: Claim,
-  { written }: LinkRecord,
+  { written, intents }: LinkRecord,
   type: LinkType,
 ): Goal['aim'] | undefined {
-  if (aim.to === 'withdraw') return aim.sourceGone ? aim : undefined;
+  if (aim.to === 'withdraw' && aim.sourceGone) return aim;
+  // A read first has to show what became of a write that was interrupted.
+  if (intents.length > 0) return { to: 'keep' };
   if (aim.to !== 'write' || !pooled) return undefined;
   const value = type.intersect?.(written, aim.value);
   if (value === undefined) return { to: 'withdraw', sourceGone: true };

@@ -88,7 +88,8 @@ function holderReason(claim: Claim, goal: Goal, result: Result): StatusReason {
   const shared = claim.pooled ? memberReason(claim, goal, result) : result.why;
   const own = claim.ended === undefined ? claim.verdict : undefined;
   // A pool member that is not ready reports its own reason, not the pool's.
-  const state = (aim.to === 'write' ? (own ?? shared) : (shared ?? own)) ?? pending(record);
+  const state =
+    (aim.to === 'write' ? (own ?? shared) : (shared ?? own)) ?? goal.denial ?? pending(record);
   if (stateOf(state) !== 'Ready') return state;
   if (goal.denial) return goal.denial;
   const leaving =

@@ -66,7 +66,8 @@ export class PlaceSweep {
       if (indexed) unreachable = await this.listByIndex(stored?.value);
       else await this.list(this.kinds);
     });
-    await this.saveClaims(this.unevaluated);
+    // A resource whose account has come back still declares, though its claims have ended.
+    await this.saveClaims([...this.unevaluated, ...this.pass.observer.unchanged]);
     if (!indexed) return failures.all;
 
     const failure = unreachable?.message ?? failures.all[0];

@@ -1,0 +1,182 @@
+import { systemClock } from '../../src/engine/contracts/ports.js';
+import { Ledger } from '../../src/engine/ledger/ledger.js';
+import { requestOnLink } from '../../src/engine/requests/requests.js';
+import type { Handle } from '../../src/sandbox/aws/drivers.js';
+import { SANDBOX_HOME, type Sandbox } from '../../src/sandbox/sandbox.js';
+import { Faults } from './faults.js';
+import { choose, type History, type Step } from './history.js';
+import { RightsOracle, ZONE, type Source } from './oracle/rights.js';
+import type { Report } from './report.js';
+
+const ACCOUNTS = ['200000000001', '200000000002', '200000000003'];
+const POOL = 'pool.example.com';
+const DAY = 86_400_000;
+
+/** Plays a history in which accounts join, move, leave and close while their teams work. */
+export class OrganizationPerformance {
+  private readonly faults: Faults;
+  private readonly oracle: RightsOracle;
+  private readonly units: string[];
+  private readonly handles = new Map<Source, Handle>();
+  private readonly members = new Set<string>();
+  private readonly closed = new Set<string>();
+
+  constructor(
+    private readonly sandbox: Sandbox,
+    private readonly report: Report,
+    private readonly history: History,
+  ) {
+    const { organization, route53 } = sandbox.aws;
+    const watched = organization.createUnit({ name: 'workloads' });
+    const claiming = organization.createUnit({ name: 'production', parent: watched });
+    const nested = organization.createUnit({ name: 'eu', parent: claiming });
+    this.units = [claiming, nested, nested, watched, organization.createUnit({ name: 'outside' })];
+    route53.createZone('example.com', { id: ZONE });
+    sandbox.wire.recording = false;
+    this.faults = new Faults(sandbox, history.faults, report);
+    this.oracle = new RightsOracle(sandbox, this.faults, report, { watched, claiming });
+    for (const account of ACCOUNTS.slice(0, 2)) this.join(account, nested);
+    sandbox.deploy({
+      config: {
+        organization: { id: organization.id, units: [watched] },
+        kinds: ['rds-instance', 'ec2-instance'],
+        zones: [{ domain: 'example.com', claimants: [claiming] }],
+        links: {
+          all: {
+            each: { kind: 'rds-instance', where: { named: 'yes' } },
+            dns: '@name@.example.com',
+          },
+        },
+      },
+    });
+  }
+
+  async run(): Promise<void> {
+    const { sandbox, report } = this;
+    for (const step of this.history.steps) {
+      this.faults.reseed(step.luck);
+      const story = await this.perform(step);
+      if (!story) continue;
+      report.tell(story);
+      report.count(`step: ${step.action}`);
+      if (step.pause === 'swept') await this.sweepAndRest();
+      else if (typeof step.pause === 'number') await sandbox.runFor(step.pause);
+      else await sandbox.runUntilIdle();
+      if (report.violation) return;
+    }
+    await this.sweepAndRest();
+    this.faults.active = false;
+    await this.oracle.judgeConverged();
+  }
+
+  /** Tells what was done, if the step could be done. */
+  private async perform({ action, subject, wish }: Step): Promise<string | false | undefined> {
+    const { sandbox, oracle, members, closed } = this;
+    const { organization, resources } = sandbox.aws;
+    const account = choose(ACCOUNTS, subject)!;
+    const unit = choose(this.units, wish.link)!;
+    const isOpen = !closed.has(account);
+    const live = oracle.sources.filter((one) => !one.deleted && !closed.has(one.account));
+    const source = choose(live, subject);
+    const changed = (story: string): string => {
+      oracle.noticeRights(account);
+      return `${account} ${story}`;
+    };
+
+    switch (action) {
+      case 'join':
+        return !members.has(account) && this.join(account, unit);
+      case 'move':
+        if (!members.has(account) || !isOpen) return false;
+        organization.moveAccount(account, unit);
+        return changed(`moves to ${unit}`);
+      case 'leave':
+        if (!isOpen || !members.delete(account)) return false;
+        organization.removeAccount(account);
+        return changed('leaves');
+      case 'close':
+        if (!members.has(account) || !isOpen) return false;
+        closed.add(account);
+        organization.closeAccount(account);
+        return changed('is closed');
+      case 'delete':
+        if (!source) return false;
+        resources.delete(this.handles.get(source)!, { delayMs: 0 });
+        source.deleted = true;
+        return `delete ${source.value}`;
+      case 'untag':
+        if (!source || source.untagged) return false;
+        resources.untag(this.handles.get(source)!, ['latebind:dns', 'named']);
+        source.untagged = true;
+        return `untag ${source.value}`;
+      case 'remove':
+      case 'release':
+        return this.request(action, choose(oracle.sources, subject));
+      case 'sweep':
+        sandbox.stack.orderSweep();
+        return 'a sweep starts';
+      case 'let-a-day-pass':
+        await sandbox.runFor(DAY);
+        return 'a day has passed';
+      case 'outage':
+        this.faults.startOutage(subject % 2 ? 'ledger' : 'clouds');
+        return `an hour's outage of the ${subject % 2 ? 'ledger' : 'clouds'}`;
+      default:
+        return isOpen && this.create(account, wish.source);
+    }
+  }
+
+  private join(id: string, unit: string): string {
+    this.members.add(id);
+    this.sandbox.aws.organization.addAccount({ id, unit });
+    this.oracle.noticeRights(id);
+    return `${id} joins ${unit}`;
+  }
+
+  /** A pool member, or a database with a contested name, its own, or one from the `each` entry. */
+  private create(account: string, sort: number): string {
+    const { rds, ec2 } = this.sandbox.aws;
+    const id = `db${this.handles.size}`;
+    const name = choose([POOL, 'shared.example.com', ...Array(2).fill(`${id}.example.com`)], sort)!;
+    const declaration = { 'latebind:dns': name === POOL ? `${POOL} pool=true` : name };
+    const tags = sort % 4 === 3 ? { named: 'yes' } : declaration;
+    const options = { account, tags, delayMs: 0 };
+    const instance =
+      name === POOL
+        ? ec2.instances.current(ec2.instances.create({ ...options, public: true }))
+        : undefined;
+    const handle = instance ?? rds.instances.create({ ...options, name: id });
+    const source = { account, name, value: instance?.publicIp ?? handle.endpoint };
+    this.handles.set(source, handle);
+    this.oracle.sources.push(source);
+    return `create ${source.value} in ${account} ${JSON.stringify(tags)}`;
+  }
+
+  private async request(action: 'remove' | 'release', source?: Source): Promise<string | false> {
+    if (!source) return false;
+    const { table, queues } = this.sandbox.stack;
+    const deps = { ledger: new Ledger(table, systemClock), queues, clock: systemClock };
+    const link = {
+      id: `dns:${ZONE}:${source.name}`,
+      scope: `route53:${SANDBOX_HOME.account}:${ZONE}`,
+    };
+    // The command asks only about links that it has found.
+    const [record] = await deps.ledger.scope(link.scope).records([link.id]);
+    if (!record?.owned) return false;
+    this.oracle.operatorAsks(action, source.name);
+    await requestOnLink(deps, link, action);
+    return `${action} ${source.name}`;
+  }
+
+  private async sweepAndRest(): Promise<void> {
+    const { sandbox, faults, report } = this;
+    await sandbox.runFor(Math.max(0, faults.outageEndsAt - Date.now()));
+    faults.active = false;
+    await sandbox.runUntilIdle();
+    report.tell('faults stop, and a sweep starts');
+    await sandbox.sweep();
+    report.count('rest: after a sweep');
+    this.oracle.rest(await sandbox.status());
+    faults.active = true;
+  }
+}
