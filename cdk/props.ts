@@ -22,8 +22,9 @@ export interface LatebindProps {
    */
   readonly organization?: OrganizationProps;
   /**
-   * Watch only these kinds of resource, such as `rds-instance`.
-   * @default - every kind
+   * Watch only these kinds of resource, such as `rds-instance`. `default` stands for all that
+   * are not optional.
+   * @default - `default`, and the kinds that the rest of the config needs
    */
   readonly kinds?: readonly string[];
   /**

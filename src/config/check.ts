@@ -5,6 +5,7 @@ import { baseDomain } from '../links/zone-rules.js';
 import { configSchema, type Config, type Home, type Settings } from '../model/config.js';
 import { isWithin } from '../model/dns-name.js';
 import { describeShape } from '../model/shapes.js';
+import { DEFAULT_KINDS } from '../model/kind.js';
 import { isStatusReason, stateOf } from '../model/status.js';
 import { quote, suggest } from '../model/suggest.js';
 import { catalog } from '../registry/registry.js';
@@ -54,7 +55,7 @@ export function fieldName(path: ConfigFault['path']): string {
 }
 
 function unknownKinds({ kinds = [] }: Settings): ConfigFault[] {
-  const known = catalog.kinds.map(({ name }) => name);
+  const known = [DEFAULT_KINDS, ...catalog.kinds.map(({ name }) => name)];
   return kinds.flatMap((name, index) =>
     known.includes(name)
       ? []

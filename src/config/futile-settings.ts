@@ -8,7 +8,7 @@ import { faultInName, folderOf } from '../links/parameter.js';
 import { baseDomain, coveredDomain } from '../links/zone-rules.js';
 import type { Settings, ZoneRule } from '../model/config.js';
 import { canonicalName, isWithin } from '../model/dns-name.js';
-import { isWatched, type Kind } from '../model/kind.js';
+import { DEFAULT_KINDS, isEnabled, isWatched, type Kind } from '../model/kind.js';
 import { isUnit } from '../model/member.js';
 import { GLOBAL } from '../model/resource.js';
 import { isStatusReason } from '../model/status.js';
@@ -90,7 +90,7 @@ function whyNoRegion(region: string): string | undefined {
 }
 
 function whyNoKind(name: string, { gcp }: Settings): string | undefined {
-  if (gcp || kindNamed(catalog, name).cloud === 'aws') return undefined;
+  if (gcp || name === DEFAULT_KINDS || kindNamed(catalog, name).cloud === 'aws') return undefined;
   return "is one of Google's kinds, and the config has no `gcp`.";
 }
 
@@ -123,7 +123,7 @@ function whyNoClaimant(claimant: string, settings: Settings): string | undefined
 }
 
 function whyNoVpc(entry: string, settings: Settings): string | undefined {
-  if (settings.kinds?.includes(VPC_KIND) === false) {
+  if (!isEnabled(kindNamed(catalog, VPC_KIND), settings)) {
     return `has no effect, because VPCs are not watched. Add ${VPC_KIND} to \`kinds\`.`;
   }
   if (isUnit(entry)) return whyNoUnit(settings);

@@ -1,4 +1,4 @@
-import type { Settings } from './config.js';
+import type { Config, Settings } from './config.js';
 import { isWatchedAccount, watchedAccounts, watchedRegions } from './watched.js';
 import {
   covers,
@@ -18,6 +18,11 @@ export interface Kind {
   readonly global?: boolean;
   /** Its resources are DNS zones. They are read wherever `zones` says, whatever `kinds` lists. */
   readonly isZone?: boolean;
+  /**
+   * It is not among the default kinds, since an upgrade must not widen a stack's permissions or its
+   * selectors. It is watched if `kinds` names it, or if it `isNeeded`.
+   */
+  readonly optional?: boolean;
   /** Its resources have no name in their cloud, so their `uri` starts with `<kind>/`. */
   readonly syntheticUri?: boolean;
   /** Route 53 can alias its endpoint: in any zone, or in public zones only. */
@@ -37,6 +42,8 @@ export interface Kind {
   readonly tagsInstances?: boolean;
   /** The spellings of a reference to one such resource, for the docs. `parse` accepts each. */
   readonly examples: readonly string[];
+  /** Whether the config allows something that only works if this kind is watched. */
+  isNeeded?(config: Config): boolean;
   /** The resource that an ARN, self-link, relative name or e-mail names, if of this kind. */
   parse(reference: string, settings: Settings): ResourceRef | undefined;
   /**
@@ -46,6 +53,9 @@ export interface Kind {
   /** What a template or plan shows of one. `property` returns the first of those that is set. */
   describeOffline?(property: (...names: string[]) => unknown): { name?: string; unusable?: string };
 }
+
+/** In `kinds`, it stands for every kind that is not optional. */
+export const DEFAULT_KINDS = 'default';
 
 const CONFIRM_MS = 120_000;
 export const CONFIRM_SOON_MS = 10_000;
@@ -75,9 +85,22 @@ export function isReadIn(kind: Kind, account: string, settings: Settings): boole
 }
 
 /** Zones are watched whatever `kinds` lists, because every record needs them. */
+export function isEnabled(kind: Kind, config: Config): boolean {
+  const { kinds = [DEFAULT_KINDS] } = config;
+  const byDefault = !kind.optional && kinds.includes(DEFAULT_KINDS);
+  return !!kind.isZone || byDefault || kinds.includes(kind.name) || !!kind.isNeeded?.(config);
+}
+
 export function isWatched(kind: Kind, settings: Settings): boolean {
-  const listed = kind.isZone === true || (settings.kinds?.includes(kind.name) ?? true);
-  return listed && (isInEveryAccount(kind) || accountsOf(kind, settings).length > 0);
+  const hasAccounts = isInEveryAccount(kind) || accountsOf(kind, settings).length > 0;
+  return hasAccounts && isEnabled(kind, settings);
+}
+
+/** The advice for a kind that is not watched. */
+export function howToWatch({ name }: Kind, { kinds }: Config): string {
+  return kinds
+    ? 'Add it to `kinds` in the config.'
+    : `Add \`kinds: [${DEFAULT_KINDS}, ${name}]\` to the config.`;
 }
 
 /** Where the sweep lists this kind: in all its accounts, or in those `among` them. */

@@ -10,6 +10,10 @@ import { Sandbox, type SandboxOptions } from '../../src/sandbox/sandbox.js';
 import { collect } from '../../src/util/collect.js';
 
 export const HOUR = 3_600_000;
+export const EVERY_KIND = [
+  'default',
+  ...awsKinds.flatMap((kind) => (kind.optional ? kind.name : [])),
+];
 
 export function awsKind(name: string) {
   return awsKinds.find((kind) => kind.name === name)!;
@@ -33,7 +37,7 @@ afterEach(() => {
 
 /** A sandbox for one test, in which kinds are called directly. */
 export function kindBench(config: ConfigInput = {}, options?: SandboxOptions) {
-  const sandbox = (open = new Sandbox(config, options));
+  const sandbox = (open = new Sandbox({ kinds: EVERY_KIND, ...config }, options));
   const { settings } = sandbox;
   const access = sandbox.access('sweep');
 

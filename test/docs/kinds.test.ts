@@ -8,6 +8,7 @@ import type { Resource } from '../../src/model/resource.js';
 import { awsKinds, awsWriters, catalog, gcpKinds } from '../../src/registry/registry.js';
 import { createSources } from '../../src/registry/sources.js';
 import { SANDBOX_HOME as home } from '../../src/sandbox/sandbox.js';
+import { EVERY_KIND } from '../aws/kind-bench.js';
 import { POLICY } from '../cli/operating/operator.js';
 import { GCP } from '../gcp/fixtures.js';
 import { Scene } from '../support/scene.js';
@@ -17,7 +18,7 @@ const code = (text: string) => `\`${text}\``;
 function table(title: string, kinds: readonly Kind[]) {
   const forms = catalog.linkTypes.flatMap((type) => type.forms);
   const rows = kinds.map((kind) => [
-    code(kind.name),
+    code(kind.name) + (kind.optional ? ' (optional)' : ''),
     kind.attributes
       .map((one) => (one === kind.defaultAttribute ? `**${code(one)}**` : code(one)))
       .join(', '),
@@ -86,6 +87,7 @@ test('every example is a reference that a deployment accepts', async () => {
     { parameter: { name: `/app/${index}`, from: example } },
   ]);
   const scene = await Scene.start({
+    kinds: EVERY_KIND,
     parameters: ['/app/'],
     accounts: ['222222222222'],
     zones: [{ domain: 'example.com' }, { domain: 'example.org', project: 'acme' }],
@@ -100,7 +102,7 @@ test('every example is a reference that a deployment accepts', async () => {
 test.each(awsKinds.map((kind) => [kind.name, kind] as const))(
   'a %s resolves by an ARN of the documented form and by its name, to documented attributes',
   async (name, kind) => {
-    const scene = Scene.undeployed();
+    const scene = Scene.undeployed({ kinds: EVERY_KIND });
     const { arn } = scene.aws.resources.create(name, {
       name: kind.global ? 'example.com' : 'orders',
     });

@@ -23,7 +23,7 @@ test('a place with nothing declared costs one call, whatever else is tagged ther
 test.each(awsKinds.filter((kind) => !kind.isZone).map(({ name }) => name))(
   'the index finds a tagged %s whose events were lost',
   async (kind) => {
-    const { scene } = await startOrganization();
+    const { scene } = await startOrganization(() => ({ kinds: ['default', kind] }));
     const tags = { 'latebind-dsn': NAME };
     scene.aws.resources.create(kind, { account: SHOP, tags, silent: true, delayMs: 0 });
     await scene.sweep();

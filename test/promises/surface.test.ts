@@ -155,8 +155,14 @@ beforeAll(async () => {
   writeFileSync(FILE, `${promised.join('\n')}\n`);
 });
 
+/** A list of words that a prop accepts may gain words at its end. */
+function keeps(now: string, promise: string) {
+  const words = /^(export \w+Props: .*')\)\[\]$/.exec(promise)?.[1];
+  return now === promise || (words !== undefined && now.startsWith(`${words} | '`));
+}
+
 test('nothing that was promised is gone or changed', () => {
-  expect(promised.filter((line) => !surface.includes(line))).toEqual([]);
+  expect(promised.filter((line) => !surface.some((now) => keeps(now, line)))).toEqual([]);
 });
 
 test('whatever is public is recorded as promised (`npm run generate` adds it)', () => {

@@ -5,7 +5,14 @@ import type { NamedSource } from '../../engine/contracts/offline-rules.js';
 import type { SearchSelection } from '../../engine/declarations/reference.js';
 import type { Config, Settings } from '../../model/config.js';
 import { isNumericId } from '../../model/google-name.js';
-import { accountsOf, isReadIn, isWatched, type Kind } from '../../model/kind.js';
+import {
+  accountsOf,
+  isReadIn,
+  howToWatch,
+  isEnabled,
+  isWatched,
+  type Kind,
+} from '../../model/kind.js';
 import { isUnit } from '../../model/member.js';
 import { GLOBAL, type Place } from '../../model/resource.js';
 import { statusReason, type StatusReason } from '../../model/status.js';
@@ -23,8 +30,9 @@ export function whyNotWatched(
       'NotWatched',
       `latebind does not watch ${what}. Add it to \`${list}\` in the config.`,
     );
-  if (!kind.isZone && config.kinds?.includes(kind.name) === false) {
-    return missing(`the kind ${kind.name}`, 'kinds');
+  if (!isEnabled(kind, config)) {
+    const message = `latebind does not watch the kind ${kind.name}. ${howToWatch(kind, config)}`;
+    return statusReason('NotWatched', message);
   }
   if (kind.cloud === 'gcp') {
     const watched = config.gcp && (!account || mayBeAmong(account, config.gcp.projects));

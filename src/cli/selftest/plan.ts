@@ -1,5 +1,8 @@
+import { kindNamed } from '../../engine/contracts/catalog.js';
 import type { Settings } from '../../model/config.js';
+import { isEnabled } from '../../model/kind.js';
 import type { Place } from '../../model/resource.js';
+import { catalog } from '../../registry/registry.js';
 import { CLOUD_CONCURRENCY, concurrently } from '../../util/concurrently.js';
 import { errorText } from '../../util/error-text.js';
 import { zoneFinder, type ZoneFinder } from '../doctor/zones.js';
@@ -128,8 +131,8 @@ export function operatorFault(error: unknown): string {
   return denied ? `${text} Use credentials with the policy in docs/selftest.md.` : text;
 }
 
-function watches({ kinds }: Settings, { kind }: Throwaway): boolean {
-  return kinds?.includes(kind) ?? true;
+function watches(settings: Settings, { kind }: Throwaway): boolean {
+  return isEnabled(kindNamed(catalog, kind), settings);
 }
 
 function configRemedy(settings: Settings): string {

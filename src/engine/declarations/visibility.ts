@@ -1,5 +1,5 @@
 import type { Settings } from '../../model/config.js';
-import { isReadIn, isWatched, type Kind } from '../../model/kind.js';
+import { howToWatch, isReadIn, isWatched, type Kind } from '../../model/kind.js';
 import { departureMessage } from '../../model/organization.js';
 import type { Place } from '../../model/resource.js';
 import { statusReason, type StatusReason } from '../../model/status.js';
@@ -19,8 +19,5 @@ export function whyUnwatched(
     return statusReason('NotWatched', message);
   }
   if (isWatched(kind, settings)) return undefined;
-  return statusReason(
-    'NotWatched',
-    `${kind.name} is not watched. Add it to \`kinds\` in the config.`,
-  );
+  return statusReason('NotWatched', `${kind.name} is not watched. ${howToWatch(kind, settings)}`);
 }
