@@ -3,7 +3,19 @@ import { App } from 'aws-cdk-lib';
 import { readConfigFile } from '../src/config/file.js';
 import { InvalidFileError, UnreadableFileError } from '../src/config/text-file.js';
 import { ConfigError } from './settings.js';
-import { addStacks, addStackSetTemplate } from './stacks.js';
+import {
+  addManagementTemplate,
+  addMemberTemplate,
+  addStacks,
+  addStackSetTemplate,
+} from './stacks.js';
+
+/** `-c KEY=true` asks for one of these plain templates instead of the stacks. */
+const TEMPLATES = Object.entries({
+  stackSet: addStackSetTemplate,
+  members: addMemberTemplate,
+  management: addManagementTemplate,
+});
 
 const app = new App({ autoSynth: false });
 const context = (key: string): string => String(app.node.tryGetContext(key) ?? '');
@@ -14,8 +26,8 @@ const env = {
 
 try {
   const config = await readConfigFile(context('config') || 'latebind.yaml');
-  if (context('stackSet') === 'true') addStackSetTemplate(app, config, env);
-  else addStacks(app, config, env);
+  const add = TEMPLATES.find(([key]) => context(key) === 'true')?.[1] ?? addStacks;
+  add(app, config, env);
   app.synth();
 } catch (error) {
   const faults = [ConfigError, InvalidFileError, UnreadableFileError];

@@ -4,6 +4,7 @@ import { PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 import { inboxArn, inboxName, rulePrefix } from '../src/aws/deployed-names.js';
+import { forwarderPath } from '../src/aws/role-names.js';
 import { DEFAULT_BUS, mainRules, type HintQueue } from '../src/deploy/event-path/deployed-rules.js';
 import { hasSpokes, spokeAccounts } from '../src/deploy/spokes.js';
 import { hintBody } from '../src/engine/contracts/hint.js';
@@ -60,20 +61,33 @@ export class HintRules extends Construct {
 
   /** Adds a bus for the spokes. On the default bus, their events would trigger other rules. */
   private addInbox(settings: Settings): CfnEventBus {
-    const { home } = settings;
+    const { home, organization } = settings;
     const bus = new CfnEventBus(this, 'Inbox', { name: inboxName(home) });
+    const admit = (id: string, statementId: string, who: object): unknown =>
+      new CfnEventBusPolicy(this, id, {
+        eventBusName: bus.ref,
+        statementId,
+        statement: {
+          Effect: 'Allow',
+          ...who,
+          Action: 'events:PutEvents',
+          Resource: inboxArn(home),
+        },
+      });
     const accounts = spokeAccounts(settings);
-    if (accounts.length === 0) return bus;
-    new CfnEventBusPolicy(this, 'InboxPolicy', {
-      eventBusName: bus.ref,
-      statementId: 'Spokes',
-      statement: {
-        Effect: 'Allow',
-        Principal: { AWS: accounts.map((account) => `arn:${home.partition}:iam::${account}:root`) },
-        Action: 'events:PutEvents',
-        Resource: inboxArn(home),
-      },
-    });
+    if (accounts.length > 0) {
+      const AWS = accounts.map((account) => `arn:${home.partition}:iam::${account}:root`);
+      admit('InboxPolicy', 'Spokes', { Principal: { AWS } });
+    }
+    if (organization) {
+      // The organization's ID alone would admit every principal of every member.
+      const forwarders = `arn:${home.partition}:iam::*:role${forwarderPath(home)}*`;
+      const Condition = {
+        StringEquals: { 'aws:PrincipalOrgID': organization.id },
+        ArnLike: { 'aws:PrincipalArn': forwarders },
+      };
+      admit('OrganizationPolicy', 'Organization', { Principal: '*', Condition });
+    }
     return bus;
   }
 }

@@ -32,12 +32,13 @@ import { functionCode } from './function-code.js';
 import { homeGrants } from './grants.js';
 import { HintRules } from './hint-rules.js';
 import { addLogDeliveryRole } from './log-delivery-role.js';
+import { MemberStackSet } from './member-stack-set.js';
 import { addDashboard, Alarms } from './monitoring.js';
 import { attachGrants } from './policies.js';
 import type { LatebindProps } from './props.js';
 import { homeOf, settingsFrom, warnOfFutileSettings } from './settings.js';
 import { StackProvider } from './stack-provider.js';
-import { AuditTrail } from './trail.js';
+import { AuditTrail, warnOfSecondTrails } from './trail.js';
 import { WorkQueue } from './work-queue.js';
 
 export type QueueName = Worker['queue'];
@@ -49,7 +50,8 @@ const DESCRIPTIONS: Record<WorkerName, string> = {
 };
 
 /**
- * latebind's main deployment: the ledger, queues, functions and rules. A stack holds one.
+ * latebind's main deployment: the ledger, queues, functions and rules, and with `organization` the
+ * StackSet of the members' spokes. A stack holds one.
  *
  * @example
  * new Latebind(stack, 'Latebind', { zones: [{ domain: 'example.com' }] });
@@ -77,6 +79,7 @@ export class Latebind extends Construct {
     super(scope, id);
     const settings = (this.settings = settingsFrom(props, homeOf(this)));
     warnOfFutileSettings(this, settings);
+    warnOfSecondTrails(this, settings);
     this.code = functionCode(settings);
     this.table = this.ledger();
 
@@ -85,7 +88,7 @@ export class Latebind extends Construct {
     const scopes = new WorkQueue(this, 'Scopes', WORKERS.apply);
     const sweeps = new WorkQueue(this, 'Sweeps', WORKERS.sweep);
     this.queues = queuesBy((name) => ({ hints, releases, scopes, sweeps })[name].queue);
-    new HintRules(this, 'Rules', settings, this.queues);
+    const rules = new HintRules(this, 'Rules', settings, this.queues);
 
     const discover = this.addWorker('Discover', 'discover');
     const apply = this.addWorker('Apply', 'apply');
@@ -114,6 +117,10 @@ export class Latebind extends Construct {
       ...(push && { push }),
     };
 
+    if (settings.organization) {
+      const members = new MemberStackSet(this, 'Members', settings, settings.organization.units);
+      members.node.addDependency(rules);
+    }
     if (settings.trail) new AuditTrail(this, 'Audit');
     if (settings.dashboard) addDashboard(this);
     if (settings.alarms) this.alarmTopic = new Alarms(this, 'Alarms', settings.sweepMinutes).topic;

@@ -96,5 +96,10 @@ function faultsOfHome(home: Home, config: Config): ConfigFault[] {
       if (account) faults.push({ path: ['zones', index, 'account'], message });
     });
   }
+  if (config.organization && [home.account, home.region].some((one) => Token.isUnresolved(one))) {
+    const message =
+      "The members' template names the stack's account and region. Sign in to that account, set CDK_DEFAULT_ACCOUNT and AWS_REGION, or give the stack an env.";
+    faults.push({ path: ['organization'], message });
+  }
   return faults;
 }

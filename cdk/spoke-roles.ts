@@ -6,9 +6,11 @@ import {
   spokeRoleName,
   type FunctionName,
 } from '../src/aws/role-names.js';
+import { unitPaths } from '../src/aws/unit-paths.js';
 import type { Grant } from '../src/aws/writer.js';
 import { grantsIn, type Access } from '../src/deploy/grants.js';
-import type { Home, Settings } from '../src/model/config.js';
+import type { Settings } from '../src/model/config.js';
+import { ANY_MEMBER } from '../src/model/member.js';
 import { grantsHere } from './grants.js';
 import { addLogDeliveryRole } from './log-delivery-role.js';
 import { attachGrants } from './policies.js';
@@ -26,29 +28,41 @@ const NO_SECRETS: Grant = {
   resources: ['*'],
 };
 
-/** The roles of an account other than the main stack's. */
+/** The roles of an account other than the main stack's. The template may serve all of `accounts`. */
 export class SpokeRoles extends Construct {
-  constructor(scope: Construct, id: string, settings: Settings) {
+  constructor(scope: Construct, id: string, settings: Settings, accounts: readonly string[]) {
     super(scope, id);
-    const reader = spokeRole(this, 'Reader', settings.home, 'read');
-    const writer = spokeRole(this, 'Writer', settings.home, 'write');
+    const reader = spokeRole(this, 'Reader', settings, 'read');
+    const writer = spokeRole(this, 'Writer', settings, 'write');
     const granted = (access: Access): Grant[] =>
-      grantsHere(this, settings, (account) => grantsIn(settings, account, access));
+      grantsHere(this, settings, accounts, (account) => grantsIn(settings, account, access));
+    const limits = accounts.includes(ANY_MEMBER) ? [onlyInWatchedUnits(settings)] : [];
     attachGrants(this, 'Read', [...granted('read'), NO_SECRETS], [reader, writer]);
-    attachGrants(this, 'Write', granted('write'), [writer]);
-    addLogDeliveryRole(this, settings);
+    attachGrants(this, 'Write', [...granted('write'), ...limits], [writer]);
+    addLogDeliveryRole(this, settings, accounts);
   }
 }
 
-function spokeRole(scope: Construct, id: string, home: Home, access: Access): Role {
+/** The deletion of a member's stack takes a while after it leaves, and can fail. */
+function onlyInWatchedUnits(settings: Settings): Grant {
+  const paths = unitPaths(settings.organization?.units ?? [], settings);
+  const conditions = { 'ForAllValues:StringNotLike': { 'aws:PrincipalOrgPaths': paths } };
+  return { access: 'write', effect: 'Deny', actions: ['*'], resources: ['*'], conditions };
+}
+
+function spokeRole(scope: Construct, id: string, settings: Settings, access: Access): Role {
+  const { home, organization } = settings;
+  const mainAccount = new ArnPrincipal(`arn:${home.partition}:iam::${home.account}:root`);
   const callers = ASSUMED_BY[access].map((name) =>
     roleArn(home, home.account, functionRoleName(home, name)),
   );
+  // An operator cannot keep a profile for each member. Their own policy must allow this role.
+  const admitsOperators = organization && access === 'read';
   return new Role(scope, id, {
     roleName: spokeRoleName(home, access),
     // Use a condition, as a role principal must already exist and breaks if the role is recreated.
-    assumedBy: new ArnPrincipal(`arn:${home.partition}:iam::${home.account}:root`).withConditions({
-      ArnEquals: { 'aws:PrincipalArn': callers },
-    }),
+    assumedBy: admitsOperators
+      ? mainAccount
+      : mainAccount.withConditions({ ArnEquals: { 'aws:PrincipalArn': callers } }),
   });
 }

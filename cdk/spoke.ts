@@ -1,27 +1,27 @@
 import {
   Annotations,
   CfnCondition,
-  CfnResource,
   Fn,
   Stack,
   Token,
   type ICfnConditionExpression,
 } from 'aws-cdk-lib';
-import { PolicyDocument, PolicyStatement, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
-import { inboxArn } from '../src/aws/deployed-names.js';
+import { globalRegion } from '../src/aws/clients.js';
+import { membershipRule } from '../src/deploy/event-rules.js';
+import { usesStackSet } from '../src/deploy/members.js';
 import { spokeAccounts } from '../src/deploy/spokes.js';
 import type { Home, Settings } from '../src/model/config.js';
+import { managementAccount } from '../src/model/organization.js';
 import type { Place } from '../src/model/resource.js';
 import { DEFAULT_STACK } from '../src/model/topology.js';
-import { chunks } from '../src/util/concurrently.js';
+import { createOnlyIf, isOneOf } from './conditions.js';
+import { Forwarding } from './forwarding.js';
 import type { LatebindProps } from './props.js';
-import { addRule, rulesHere } from './rules.js';
+import { rulesHere } from './rules.js';
 import { partitionOf, settingsFrom } from './settings.js';
 import { SpokeRoles } from './spoke-roles.js';
 import { AuditTrail } from './trail.js';
-
-const MAX_OPERANDS = 10;
 
 export interface LatebindSpokeProps {
   /** Where the `Latebind` construct runs. */
@@ -40,7 +40,8 @@ export interface LatebindSpokeProps {
  * for each other account, the roles that the functions assume. It has no code and no state.
  *
  * In a stack without an `env`, it produces one template for every account and region. It creates
- * nothing in an account that the config does not list.
+ * nothing in an account that the config does not list, except that in an organization's management
+ * account, in us-east-1, it forwards the events about accounts that join, move and leave.
  */
 export class LatebindSpoke extends Construct {
   constructor(scope: Construct, id: string, { main, config }: LatebindSpokeProps) {
@@ -53,7 +54,7 @@ export class LatebindSpoke extends Construct {
 
     const addAccountWide = (): Construct => {
       const parts = new Construct(this, 'Account');
-      new SpokeRoles(parts, 'Roles', settings);
+      new SpokeRoles(parts, 'Roles', settings, spokeAccounts(settings));
       if (settings.trail) new AuditTrail(parts, 'Audit');
       return parts;
     };
@@ -63,10 +64,10 @@ export class LatebindSpoke extends Construct {
       const homeAccount = Fn.conditionEquals(here.account, home.account);
       // StackSets deploys to whole organizational units, which can include unlisted accounts.
       const listed = new CfnCondition(this, 'Listed', {
-        expression: anyOf(accounts.map((account) => Fn.conditionEquals(here.account, account))),
+        expression: isOneOf(here.account, accounts),
       });
       onlyIf(addAccountWide(), Fn.conditionAnd(listed, homeRegion, Fn.conditionNot(homeAccount)));
-      const forwarding = new Forwarding(this, 'Forwarding', settings);
+      const forwarding = new Forwarding(this, 'Forwarding', settings, rulesHere(this, settings));
       const away = Fn.conditionNot(Fn.conditionAnd(homeRegion, homeAccount));
       onlyIf(forwarding, Fn.conditionAnd(listed, away));
       return;
@@ -75,47 +76,29 @@ export class LatebindSpoke extends Construct {
       throw new Error("The main stack's own account and region need no spoke. Remove this one.");
     }
     if (!accounts.includes(here.account)) {
-      const message = `The config does not list ${here.account}, so this spoke creates nothing. Add it to \`accounts\`, or remove the spoke.`;
+      if (getsMembershipEvents(here, settings)) {
+        new Forwarding(this, 'Forwarding', settings, [membershipRule()]);
+        return;
+      }
+      const unless = usesStackSet(here.account, settings)
+        ? ' In a watched OU, it gets its spoke from the StackSet.'
+        : '';
+      const message = `The config does not list ${here.account}, so this spoke creates nothing. Add it to \`accounts\`, or remove the spoke.${unless}`;
       Annotations.of(this).addWarningV2('latebind:unlistedAccount', message);
       return;
     }
     if (here.region === home.region) addAccountWide();
-    new Forwarding(this, 'Forwarding', settings);
+    new Forwarding(this, 'Forwarding', settings, rulesHere(this, settings));
   }
 }
 
-class Forwarding extends Construct {
-  constructor(scope: Construct, id: string, settings: Settings) {
-    super(scope, id);
-    const { home } = settings;
-    const rules = rulesHere(this, settings);
-    if (rules.length === 0) return;
-
-    const put = new PolicyStatement({ actions: ['events:PutEvents'], resources: [inboxArn(home)] });
-    const role = new Role(this, 'Role', {
-      assumedBy: new ServicePrincipal('events.amazonaws.com'),
-      inlinePolicies: { Forward: new PolicyDocument({ statements: [put] }) },
-    });
-    for (const { name, pattern } of rules) {
-      addRule(this, home, {
-        name,
-        description: `Forwards what aws.${name} reports to latebind`,
-        eventPattern: pattern,
-        target: { arn: inboxArn(home), roleArn: role.roleArn },
-      });
-    }
-  }
-}
-
-/** Nests `Fn::Or`, which takes two to ten operands. The CDK's own nesting can leave just one. */
-function anyOf(conditions: readonly ICfnConditionExpression[]): ICfnConditionExpression {
-  if (conditions.length <= MAX_OPERANDS) return Fn.conditionOr(...conditions);
-  return anyOf(chunks(conditions, MAX_OPERANDS).map(anyOf));
+/** Whether the organization's membership events arise there. */
+function getsMembershipEvents({ account, region }: Place, settings: Settings): boolean {
+  return (
+    account === managementAccount(settings) && region === globalRegion(settings.home.partition)
+  );
 }
 
 function onlyIf(parts: Construct, expression: ICfnConditionExpression): void {
-  const condition = new CfnCondition(parts, 'Needed', { expression });
-  for (const child of parts.node.findAll()) {
-    if (CfnResource.isCfnResource(child)) child.cfnOptions.condition = condition;
-  }
+  createOnlyIf(parts, new CfnCondition(parts, 'Needed', { expression }));
 }

@@ -1,7 +1,8 @@
-import { Duration, RemovalPolicy, Validations } from 'aws-cdk-lib';
+import { Annotations, Duration, RemovalPolicy, Validations } from 'aws-cdk-lib';
 import { ReadWriteType, Trail } from 'aws-cdk-lib/aws-cloudtrail';
 import { BlockPublicAccess, Bucket, BucketEncryption } from 'aws-cdk-lib/aws-s3';
 import { Construct } from 'constructs';
+import type { Settings } from '../src/model/config.js';
 
 /** EventBridge receives an account's audit events only while a trail is logging them. */
 export class AuditTrail extends Construct {
@@ -26,4 +27,12 @@ export class AuditTrail extends Construct {
       managementEvents: ReadWriteType.WRITE_ONLY,
     });
   }
+}
+
+export function warnOfSecondTrails(scope: Construct, { trail, organization }: Settings): void {
+  if (!trail || !organization) return;
+  Annotations.of(scope).addWarningV2(
+    'latebind:secondTrail',
+    'trail: This creates a trail and a bucket in every watched account. If the organization has a trail, as it does with Control Tower, that already covers its members, and each event would be billed as a second copy. Leave `trail` off unless `latebind doctor` finds none.',
+  );
 }

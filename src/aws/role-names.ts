@@ -20,6 +20,11 @@ export function logDeliveryRoleName(home: Home): string {
   return `${home.stack}-${home.region}-log-delivery`;
 }
 
+/** The path of the roles that forward an organization's events. Each region has its own role. */
+export function forwarderPath(home: Home): string {
+  return `/${home.stack}-${home.region}-forward/`;
+}
+
 export function roleArn(home: Home, account: string, name: string): string {
   return `arn:${home.partition}:iam::${account}:role/${name}`;
 }

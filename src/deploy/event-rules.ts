@@ -195,7 +195,7 @@ function serviceRule(service: string, all: readonly Interest[], settings: Settin
   };
 }
 
-function membershipRule(): EventRule {
+export function membershipRule(): EventRule {
   const { service, calls } = MEMBERSHIP_EVENTS;
   const detail = { eventName: calls, errorCode: [ABSENT] };
   return { name: service, pattern: { source: [`aws.${service}`], detail }, global: true };

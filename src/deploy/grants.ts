@@ -20,15 +20,16 @@ const EVENT_PATH_ACTIONS = [
   'events:ListRules',
 ];
 
-/** What the functions need in one account. The settings are `asDeployed`. */
-export function grantsIn(settings: Settings, account: string, access: Access): Grant[] {
+/** What the kinds, the writers and the checks need in one account under this config. */
+export function grantsIn(given: Settings, account: string, access: Access): Grant[] {
+  const settings = asDeployed(given);
   if (access === 'write' && settings.mode === 'observe') return [];
   const ofWriters = awsWriters.flatMap((writer) => writer.grants(settings, account));
   const all = [...kindGrants(settings, account), ...ofWriters, ...otherReads(settings, account)];
   return all.filter((one) => one.access === access);
 }
 
-/** Changes when the members' roles do. Their rules carry it, so that `doctor` can compare. */
+/** Changes when the members' roles or trails do. Their rules carry it, so that `doctor` can compare. */
 export function rolesFingerprint(given: Settings): string {
   const settings = asDeployed(given);
   const grants = distinctMembers(settings).map((account) => [
@@ -36,7 +37,7 @@ export function rolesFingerprint(given: Settings): string {
     grantsIn(settings, account, 'write'),
     logDeliveryGrants(settings, account),
   ]);
-  return `[roles ${digest(JSON.stringify([grants, settings.organization?.units]))}]`;
+  return `[roles ${digest(JSON.stringify([grants, settings.organization?.units, settings.trail]))}]`;
 }
 
 function otherReads(settings: Settings, account: string): Grant[] {

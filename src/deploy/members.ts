@@ -37,7 +37,11 @@ export function distinctMembers(settings: Settings): string[] {
   const named = [
     ...neededAccounts(settings),
     ...settings.zones.flatMap(({ associate }) => associate),
-    ...settings.logs.destinations.map((arn) => arn.split(':')[4] ?? ''),
+    ...settings.logs.destinations.flatMap((arn) => {
+      const [, , service, , account = ''] = arn.split(':');
+      // Every account may send to a logical destination, so its owner gets nothing more.
+      return service === 'logs' ? [] : account;
+    }),
   ];
   return [...new Set([ANY_MEMBER, ...named])].filter(
     (account) => /^\d{12}$/.test(account) && usesStackSet(account, settings),

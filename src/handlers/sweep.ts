@@ -1,5 +1,4 @@
 import pRetry from 'p-retry';
-import { brokenEventPaths } from '../deploy/event-path/index.js';
 import { sweepMessageSchema } from '../engine/contracts/message-schemas.js';
 import {
   hintMessage,
@@ -16,6 +15,7 @@ import { CLOUDS } from '../model/resource.js';
 import { errorText } from '../util/error-text.js';
 import { failuresOf, MIGRATION_POLL_MS, type Consumer, type Received } from './batch.js';
 import type { Ports } from './engine.js';
+import { reportEventPaths } from './event-paths.js';
 
 /**
  * The migration waits for the deployment's event, because a deployment that fails rolls back to
@@ -30,7 +30,7 @@ export function sweepConsumer(engine: Engine, ports: Ports): Consumer<SweepMessa
     const orders = messages.filter(isOrder);
     if (orders.length < messages.length) await concludeSweep(engine, deadline);
     const started = orders.length > 0 && (await startSweep(engine, orders));
-    if (started && engine.settings.alarms) await reportEventPaths(engine, ports);
+    if (started && engine.settings.alarms) await reportEventPaths(engine, ports.aws);
   }
 
   // The queue returns a failed message only after 15 minutes, and the whole sweep would wait.
@@ -100,10 +100,4 @@ export function sweepConsumer(engine: Engine, ports: Ports): Consumer<SweepMessa
 
 function isOrder(message: SweepMessage): message is SweepOrder {
   return !('places' in message || 'reported' in message);
-}
-
-async function reportEventPaths({ settings, log, metrics }: Engine, { aws }: Ports): Promise<void> {
-  const faults = await brokenEventPaths({ ...aws, settings });
-  for (const fault of faults) log.error('Events may not arrive', { fault });
-  if (faults.length > 0) metrics.record('EventPathFaults', faults.length);
 }

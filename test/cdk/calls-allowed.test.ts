@@ -8,7 +8,7 @@ import { Sandbox } from '../../src/sandbox/sandbox.js';
 import type { Call } from '../../src/sandbox/wire.js';
 import { questionsFor, recordChange } from './iam-questions.js';
 import { actionsOf, deployedRole, isAllowed, type Question } from './iam.js';
-import { HOME, stackSetTemplate, synthesize } from './synthesize.js';
+import { HOME, memberTemplate, stackSetTemplate, synthesize } from './synthesize.js';
 
 const MAIN = HOME.account;
 const WATCHED = '222222222222';
@@ -61,24 +61,36 @@ const roleIn = (template: Template, account: string, name: string) =>
   deployedRole(template, `Latebind-us-east-1-${name}`, account);
 
 /** Whether a function may ask this in an account, directly or through that account's role. */
-function permits(spokeOf: (account: string) => Template) {
+function permits(
+  spokeOf: (account: string) => Template,
+  main = stacks.Latebind!,
+  pathOf: (account: string) => string | undefined = () => undefined,
+) {
   const roles = new Map<string, ReturnType<typeof deployedRole>>();
   const role = (account: string, name: string) => {
-    const template = account === MAIN ? stacks.Latebind! : spokeOf(account);
+    const template = account === MAIN ? main : spokeOf(account);
     if (!roles.has(account + name)) roles.set(account + name, roleIn(template, account, name));
     return roles.get(account + name)!;
   };
   return (caller: string, account: string, question: Question) => {
     const own = role(MAIN, caller).statements;
-    if (account === MAIN) return isAllowed(own, question);
+    const path = pathOf(account);
+    const context = {
+      ...question.context,
+      'aws:PrincipalAccount': account,
+      'aws:PrincipalOrgPaths': path && [path],
+    };
+    if (account === MAIN) return isAllowed(own, { ...question, context });
     const name = caller === 'apply' ? 'spoke-write' : 'spoke-read';
     const { trust, statements } = role(account, name);
     const assume = {
       action: 'sts:AssumeRole',
       resource: roleArn(account, name),
-      context: { 'aws:PrincipalArn': roleArn(MAIN, caller) },
+      context: {
+        'aws:PrincipalArn': roleArn(MAIN, caller),
+        'aws:ResourceOrgID': path?.split('/')[0],
+      },
     };
-    const context = { ...question.context, 'aws:PrincipalAccount': account };
     return (
       isAllowed(own, assume) &&
       isAllowed(trust, assume) &&
@@ -88,10 +100,11 @@ function permits(spokeOf: (account: string) => Template) {
 }
 
 /** Makes every kind and every link in two accounts, sweeps, and takes the links down again. */
-async function liveThroughEverything(): Promise<{ calls: Call[]; rows: readonly StatusRow[] }> {
-  const sandbox = new Sandbox(config);
+async function liveThroughEverything(given = config, prepare?: (sandbox: Sandbox) => void) {
+  const sandbox = new Sandbox(given);
   const { route53, resources, logs } = sandbox.aws;
   try {
+    prepare?.(sandbox);
     route53.createZone('example.com', { id: 'ZPUBLIC' });
     route53.createZone('home.internal', { visibility: 'private' });
     route53.createZone('shop.corp.internal', { visibility: 'private', account: ZONE_OWNER });
@@ -138,6 +151,15 @@ async function liveThroughEverything(): Promise<{ calls: Call[]; rows: readonly 
   }
 }
 
+function refusedAmong(calls: Call[], may: ReturnType<typeof permits>) {
+  const refused = calls.flatMap((call) =>
+    questionsFor(call)
+      .filter((question) => !may(call.function, call.account, question))
+      .map(({ action, resource }) => `${call.function} in ${call.account}: ${action} ${resource}`),
+  );
+  return [...new Set(refused)];
+}
+
 let calls: Call[];
 let rows: readonly StatusRow[];
 beforeAll(async () => {
@@ -171,14 +193,7 @@ describe.each(Object.entries(spokeTemplates))('the policies, with %s,', (_, spok
   const may = permits(spokeOf);
 
   it('allow every call that the functions made', () => {
-    const refused = calls.flatMap((call) =>
-      questionsFor(call)
-        .filter((question) => !may(call.function, call.account, question))
-        .map(
-          ({ action, resource }) => `${call.function} in ${call.account}: ${action} ${resource}`,
-        ),
-    );
-    expect([...new Set(refused)]).toEqual([]);
+    expect(refusedAmong(calls, may)).toEqual([]);
   });
 
   it('allow none of those writes to discover or the sweep', () => {
@@ -240,5 +255,111 @@ describe.each(Object.entries(spokeTemplates))('the policies, with %s,', (_, spok
     ],
   ])('deny %s even to apply', (_, account, question) => {
     expect(may('apply', account, question)).toBe(false);
+  });
+});
+
+const ORGANIZATION = 'o-a1b2c3d4e5';
+const [WORKLOADS, PRODUCTION, OUTSIDE] = [1, 2, 3].map((n) => `ou-ab12-0000000${n}`) as [
+  string,
+  string,
+  string,
+];
+const STAGING_ACCOUNT = '555555555555';
+const DEPARTED = '666666666666';
+const STRANGER = '777777777777';
+const MANAGEMENT = '999999999999';
+const PATHS: Record<string, string> = {
+  [MAIN]: `${ORGANIZATION}/r-ab12/`,
+  [MANAGEMENT]: `${ORGANIZATION}/r-ab12/`,
+  [WATCHED]: `${ORGANIZATION}/r-ab12/${WORKLOADS}/${PRODUCTION}/`,
+  [ZONE_OWNER]: `${ORGANIZATION}/r-ab12/${WORKLOADS}/`,
+  [STAGING_ACCOUNT]: `${ORGANIZATION}/r-ab12/${WORKLOADS}/`,
+  [DEPARTED]: `${ORGANIZATION}/r-ab12/${OUTSIDE}/`,
+  [STRANGER]: `o-zzzzzzzzzz/r-ab12/${WORKLOADS}/${PRODUCTION}/`,
+};
+
+describe.each([
+  ['the main stack', undefined],
+  ['the management account', MANAGEMENT],
+])('in an organization that %s lists, the policies', (_, admin) => {
+  const byUnit: ConfigInput = {
+    ...config,
+    accounts: [],
+    alarms: true,
+    organization: { id: ORGANIZATION, units: [WORKLOADS], admin },
+    zones: [
+      { ...config.zones![0]!, claimants: [MAIN, PRODUCTION] },
+      { ...config.zones![1]!, associate: [PRODUCTION, 'vpc-0a'] },
+      { domain: 'home.internal', associate: [MAIN, PRODUCTION] },
+    ],
+  };
+  const deployed = synthesize(byUnit);
+  const members = memberTemplate(deployed.Latebind!);
+  const spokeOf = (account: string) => deployed[`LatebindSpoke-${account}-us-east-1`] ?? members;
+  const may = permits(spokeOf, deployed.Latebind, (account) => PATHS[account]);
+
+  it('allow every call that the functions made', async () => {
+    const history = await liveThroughEverything(byUnit, ({ aws: { organization } }) => {
+      const parent = organization.createUnit({ name: 'workloads' });
+      const unit = organization.createUnit({ name: 'production', parent });
+      organization.addAccount({ id: WATCHED, unit });
+      organization.addAccount({ id: ZONE_OWNER, unit: parent });
+      organization.addAccount({ id: STAGING_ACCOUNT, unit: parent });
+      organization.addAccount({ id: MANAGEMENT });
+      organization.management = admin ?? MAIN;
+    });
+    expect(history.rows.filter(({ state, owned }) => state !== 'Ready' || !owned)).toEqual([]);
+    expect(history.rows.length).toBeGreaterThan(2 * awsKinds.length);
+    const made = history.calls.map((one) => `${one.function} ${one.operation} ${one.account}`);
+    expect([...new Set(made)]).toEqual(
+      expect.arrayContaining([
+        `sweep ListAccounts ${admin ?? MAIN}`,
+        `apply DescribeAccount ${admin ?? MAIN}`,
+        `sweep GetTagKeys ${STAGING_ACCOUNT}`,
+        `sweep ListRules ${STAGING_ACCOUNT}`,
+        `apply AssociateVPCWithHostedZone ${WATCHED}`,
+        `apply ChangeResourceRecordSets ${ZONE_OWNER}`,
+      ]),
+    );
+    expect(refusedAmong(history.calls, may)).toEqual([]);
+  });
+
+  it('let each function read the organization, in that account only', () => {
+    const question = { action: 'organizations:ListParents', resource: '*' };
+    for (const caller of ['discover', 'apply', 'sweep', 'stack']) {
+      const allowed = Object.keys(PATHS).filter((account) => may(caller, account, question));
+      expect(allowed).toEqual([admin ?? MAIN]);
+    }
+  });
+
+  const resource = 'arn:aws:route53:::hostedzone/Z1';
+  const parameter = (account: string) => ({
+    action: 'ssm:PutParameter',
+    resource: `arn:aws:ssm:us-east-1:${account}:parameter/app/db`,
+  });
+  const ofVpc = (action: string) => () => ({
+    action: `route53:${action}`,
+    resource,
+    context: { 'route53:VPCs': 'VPCId=vpc-0c,VPCRegion=us-east-1' },
+  });
+
+  it.each<[string, (account: string) => Question, string[]]>([
+    ['a record', () => recordChange(resource, [{ name: 'a.shop.corp.internal' }]), [ZONE_OWNER]],
+    ['a record outside the zones', () => recordChange(resource, [{ name: 'a.example.org' }]), []],
+    ['an association', ofVpc('AssociateVPCWithHostedZone'), [MAIN, WATCHED]],
+    ['an authorization', ofVpc('CreateVPCAssociationAuthorization'), [MAIN, ZONE_OWNER]],
+    ['a parameter of its own', parameter, [MAIN, WATCHED, ZONE_OWNER, STAGING_ACCOUNT]],
+    ["one member's parameter", () => parameter(WATCHED), [WATCHED]],
+  ])('let only the right accounts write %s, and only for apply', (_, ask, expected) => {
+    const writers = (caller: string) =>
+      Object.keys(PATHS).filter((account) => may(caller, account, ask(account)));
+    expect(writers('apply')).toEqual(expected);
+    expect(['discover', 'sweep', 'stack'].flatMap(writers)).toEqual([]);
+  });
+
+  it('let nothing be read in another organization', () => {
+    const question = { action: 'rds:DescribeDBInstances', resource: '*' };
+    expect(may('sweep', WATCHED, question)).toBe(true);
+    expect(may('sweep', STRANGER, question)).toBe(false);
   });
 });

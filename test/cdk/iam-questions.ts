@@ -24,7 +24,11 @@ export function questionsFor(call: Call): Question[] {
       return [{ action, resource: 'LatebindLedger956029B9.Arn' }];
     case 'sqs':
       return [{ action: 'sqs:SendMessage', resource: OWN_QUEUES[input.queue!]! }];
+    case 'sts':
+      // It is asked with each call that uses the role.
+      return [];
     case 'events':
+      if (operation !== 'PutEvents') break;
       return [
         { action, resource: arn('event-bus/default'), context: { 'events:source': 'latebind' } },
       ];

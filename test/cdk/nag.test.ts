@@ -3,14 +3,21 @@ import { describe, expect, it } from '@jest/globals';
 import { Stack, type App } from 'aws-cdk-lib';
 import { Bucket } from 'aws-cdk-lib/aws-s3';
 import { AwsSolutionsChecks } from 'cdk-nag';
-import { addStacks, addStackSetTemplate } from '../../cdk/stacks.js';
+import {
+  addManagementTemplate,
+  addMemberTemplate,
+  addStacks,
+  addStackSetTemplate,
+} from '../../cdk/stacks.js';
 import { readConfigFile } from '../../src/config/file.js';
 import { HOME, quickApp } from './synthesize.js';
 
 // cdk-nag reads a deprecated property of the bus policy.
 process.env.JSII_DEPRECATED = 'quiet';
 
-const config = await readConfigFile(fileURLToPath(new URL('every-feature.yaml', import.meta.url)));
+const read = (name: string) => readConfigFile(fileURLToPath(new URL(name, import.meta.url)));
+const config = await read('every-feature.yaml');
+const organization = await read('organization.yaml');
 
 function findings(app: App) {
   return new AwsSolutionsChecks(app)
@@ -22,11 +29,14 @@ function findings(app: App) {
 
 describe('cdk-nag', () => {
   it.each([
-    ['the main stack and its spokes', addStacks],
-    ['the template for StackSets', addStackSetTemplate],
-  ])('finds nothing in %s', (_, add) => {
+    ['the main stack and its spokes', addStacks, config],
+    ['the template for StackSets', addStackSetTemplate, config],
+    ["an organization's stacks", addStacks, organization],
+    ["the members' template", addMemberTemplate, organization],
+    ["the management account's template", addManagementTemplate, organization],
+  ])('finds nothing in %s', (_, add, given) => {
     const app = quickApp();
-    add(app, config, HOME);
+    add(app, given, HOME);
     expect(findings(app)).toEqual([]);
   });
 

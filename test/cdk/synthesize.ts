@@ -36,3 +36,9 @@ export function stackSetTemplate(config: ConfigInput) {
 export function propertiesOf(template: Template, type: string) {
   return Object.values(template.findResources(type)).map((resource) => resource.Properties);
 }
+
+/** The template that a main stack's StackSet deploys to the members. */
+export function memberTemplate(main: Template) {
+  const [{ TemplateBody }] = propertiesOf(main, 'AWS::CloudFormation::StackSet');
+  return Template.fromString(TemplateBody);
+}

@@ -20,7 +20,8 @@ export interface Moto {
   readonly folder: string;
   /** What the server has printed: a line for each request, and the cause of each 500. */
   readonly log: readonly string[];
-  client<Client>(type: new (config: object) => Client, region?: string): Client;
+  /** `as` gives the credentials of a role, and so its account. */
+  client<Client>(type: new (config: object) => Client, region?: string, as?: object): Client;
   stop(): Promise<void>;
 }
 
@@ -73,8 +74,8 @@ export async function startMoto(): Promise<Moto> {
     folder,
     log,
     // Queue URLs carry AWS's own host.
-    client: (type, region = REGION) =>
-      new type({ endpoint, region, credentials, useQueueUrlAsEndpoint: false }),
+    client: (type, region = REGION, as = credentials) =>
+      new type({ endpoint, region, credentials: as, useQueueUrlAsEndpoint: false }),
     stop,
   };
 }

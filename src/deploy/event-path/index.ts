@@ -2,9 +2,11 @@ import type { AwsAccess } from '../../aws/access.js';
 import type { Settings } from '../../model/config.js';
 import { CLOUD_CONCURRENCY, concurrently } from '../../util/concurrently.js';
 import { errorText } from '../../util/error-text.js';
+import { usesStackSet } from '../members.js';
 import { namedAccounts, placeName, redeployment, spokePlaces } from '../spokes.js';
 import type { PathCheck } from './check.js';
 import { ruleChecks } from './rules.js';
+import { isRoleRefused, withoutRole } from './spoke.js';
 import { trailChecks } from './trail.js';
 
 // Sweeps succeed even when no events arrive, so a broken trail or rule has to be checked for
@@ -44,6 +46,10 @@ export async function brokenEventPaths(aws: AwsAccess): Promise<string[]> {
 }
 
 function unchecked(error: unknown, { place }: PathCheck, settings: Settings): string {
+  if (isRoleRefused(error) && usesStackSet(place.account, settings)) {
+    const { message, remedy } = withoutRole(settings, place.account);
+    return `${message} ${remedy}`;
+  }
   const text = errorText(error);
   const cause = `It could not be checked (${text}).`;
   if (!/AccessDenied|not authorized/.test(text)) return cause;

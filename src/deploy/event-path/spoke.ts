@@ -1,5 +1,6 @@
 import type { AwsAccess } from '../../aws/access.js';
 import { spokeRoleName } from '../../aws/role-names.js';
+import type { Settings } from '../../model/config.js';
 import { errorText } from '../../util/error-text.js';
 import { usesStackSet } from '../members.js';
 import { redeployment, spokePlaces } from '../spokes.js';
@@ -15,6 +16,20 @@ export function isRoleRefused(error: unknown): boolean {
   return errorText(error).includes('sts:AssumeRole');
 }
 
+export function withoutRole(
+  settings: Settings,
+  account: string,
+): Required<Omit<Diagnosis, 'undeployed'>> {
+  const { home } = settings;
+  const hint = usesStackSet(account, settings)
+    ? 'The StackSet reaches only the OUs under `organization.units`, and takes some minutes. List any other account under `accounts`. '
+    : '';
+  return {
+    message: `The role ${spokeRoleName(home, 'read')} does not exist, or may not be assumed.`,
+    remedy: `${hint}${redeployment(settings, { account, region: home.region })}.`,
+  };
+}
+
 /** Compares one account's spoke, in all its regions, with the config. Rejects if it cannot read. */
 export async function checkSpoke(aws: AwsAccess, account: string): Promise<SpokeDiagnosis> {
   const { settings } = aws;
@@ -28,14 +43,7 @@ export async function checkSpoke(aws: AwsAccess, account: string): Promise<Spoke
     }
   } catch (error) {
     if (!isRoleRefused(error)) throw error;
-    const hint = usesStackSet(account, settings)
-      ? 'A new account gets its spoke within minutes, if it is in an OU under `organization.units`. '
-      : '';
-    return {
-      state: 'missing',
-      message: `The role ${spokeRoleName(settings.home, 'read')} does not exist, or may not be assumed.`,
-      remedy: `${hint}${redeployment(settings, { account, region: settings.home.region })}.`,
-    };
+    return { state: 'missing', ...withoutRole(settings, account) };
   }
   if (faults.length === 0) return { state: 'current', message: 'Its spoke is up to date.' };
   const states = faults.map(({ undeployed }) => undeployed);

@@ -286,6 +286,8 @@ export interface Controls {
   sweep: SweepRecord;
   /** Rises whenever a member changes, so that each process loads them again. */
   membersRevision: number;
+  /** Where the checks of members' trails and rules go on, and since when some have had a fault. */
+  memberPaths: { readonly after: string; readonly faulty: Readonly<Record<string, number>> };
   /** The deployed config, for the command to read. */
   settings: Settings;
 }
