@@ -16,10 +16,7 @@ export function isRoleRefused(error: unknown): boolean {
   return errorText(error).includes('sts:AssumeRole');
 }
 
-export function withoutRole(
-  settings: Settings,
-  account: string,
-): Required<Omit<Diagnosis, 'undeployed'>> {
+export function withoutRole(settings: Settings, account: string): Diagnosis {
   const { home } = settings;
   const hint = usesStackSet(account, settings)
     ? 'The StackSet reaches only the OUs under `organization.units`, and takes some minutes. List any other account under `accounts`. '
