@@ -1,5 +1,6 @@
 import type { Each, LinkEntry, Settings } from '../../model/config.js';
 import { matchesGlob } from '../../model/glob.js';
+import { isUnit } from '../../model/member.js';
 import { isAmong } from '../../model/organization.js';
 import { EVERYWHERE, GLOBAL, type Resource, type ResourceRef } from '../../model/resource.js';
 import { meetsConditions } from './search.js';
@@ -23,6 +24,7 @@ export function eachOf(entry: LinkEntry): Each | undefined {
 export function eachEntriesAt(
   { kind, account, region }: Omit<ResourceRef, 'id'>,
   settings: Settings,
+  covers = (accounts: readonly string[]): boolean => isAmong(accounts, account, settings),
 ): EachEntry[] {
   // The region of a Google resource, or of a listing, may be a zone's or any.
   const mayBeIn = (one: string): boolean =>
@@ -30,15 +32,27 @@ export function eachEntriesAt(
   return eachEntries(settings).filter(
     ({ each }) =>
       each.kind === kind &&
-      (!each.accounts || isAmong(each.accounts, account, settings)) &&
+      (!each.accounts || covers(each.accounts)) &&
       (each.regions?.some(mayBeIn) ?? true),
   );
 }
 
-/** An entry that asks about tags matches only once they can be read. */
 export function eachEntriesFor(resource: Resource, settings: Settings): EachEntry[] {
+  return matching(resource, eachEntriesAt(resource.ref, settings));
+}
+
+/** The entries that would match if the resource's account were in one of their OUs. */
+export function eachEntriesOutside(resource: Resource, settings: Settings): EachEntry[] {
+  const isOutside = (accounts: readonly string[]): boolean =>
+    accounts.some(isUnit) && !isAmong(accounts, resource.ref.account, settings);
+  const entries = matching(resource, eachEntriesAt(resource.ref, settings, isOutside));
+  return entries.filter(({ each }) => each.accounts);
+}
+
+/** An entry that asks about tags matches only once they can be read. */
+function matching(resource: Resource, entries: readonly EachEntry[]): EachEntry[] {
   const { tags, attributes, ref } = resource;
-  return eachEntriesAt(ref, settings).filter(
+  return entries.filter(
     ({ each: { name, where, except, regions } }) =>
       (name === undefined || matchesGlob(name, attributes.name ?? ref.id)) &&
       (regions?.some((region) => meetsConditions({ region }, resource)) ?? true) &&

@@ -11,12 +11,12 @@ import { isStatusReason, statusReason, type StatusReason } from '../../model/sta
 import { quote } from '../../model/suggest.js';
 import { keywordsOf, kindNamed } from '../contracts/catalog.js';
 import type { LookupResult } from '../contracts/link-type.js';
-import { eachEntriesFor } from '../declarations/each.js';
+import { eachEntriesFor, eachEntriesOutside } from '../declarations/each.js';
 import { carrierOf } from '../declarations/entry.js';
 import type { ParseContext } from '../declarations/interpret.js';
 import { select, vicinityOf } from '../declarations/selection.js';
-import { whyUnwatched } from '../declarations/visibility.js';
-import type { DeclaredEntry, DeclarerRecord, ResourceRecord } from '../ledger/records.js';
+import { whyNotSearched, whyOutside, whyUnwatched } from '../declarations/visibility.js';
+import type { Claim, DeclaredEntry, DeclarerRecord, ResourceRecord } from '../ledger/records.js';
 import type { Declarer } from './claims.js';
 import { lookupResultOf } from './observation.js';
 import type { WatchingLookup } from './watching.js';
@@ -28,8 +28,8 @@ export type Profile = Pick<Declarer, 'identity' | 'origin' | 'carrier' | 'vicini
   /** Why the declarations cannot be evaluated now. Earlier claims stay, unless `carrierGone`. */
   readonly obstacle?: StatusReason;
   readonly carrierGone?: boolean;
-  /** Its account is no longer watched. */
-  readonly departed?: boolean;
+  /** Why an earlier claim stays though it is no longer declared: its account has moved or left. */
+  readonly whyKept?: (claim: Claim) => StatusReason | undefined;
   readonly inherited?: DeclarerRecord['inherited'];
   /** Declarations whose tag or resource is missing. They count until a second read confirms it. */
   readonly leaving?: readonly Declaration[];
@@ -79,7 +79,7 @@ export async function profileOfResource(
   }
 
   if (found.presence === 'doubtful' && hasDeparted(kind, ref, settings)) {
-    return { ...profile, blocked: found.why, departed: true };
+    return { ...profile, blocked: found.why, whyKept: () => found.why };
   }
 
   const isMissing = (key: string): boolean =>
@@ -118,8 +118,17 @@ export async function profileOfResource(
           `${resource.uri} is still being created. This resolves by itself.`,
         )
       : undefined);
+  const whyKept = ({ key }: Claim): StatusReason | undefined => {
+    const from = eachEntriesOutside(resource, settings).find(({ label, entry }) =>
+      declarationsInEntry(entry, keywordsOf(catalog)).some(
+        ({ written }) => key === `${label}.${written}`,
+      ),
+    );
+    return from && whyOutside(from.each.accounts ?? [], ref.account, settings);
+  };
   const own = {
     ...profile,
+    whyKept,
     declarations,
     leaving,
     blocked,
@@ -198,10 +207,13 @@ export async function profileOfEntry(
 
   const selected = await select(on, { ...context, vicinity: profile.vicinity, fits: () => true });
   const [resource] = selected.resources;
+  const whyKept = ({ account: earlier }: Claim): StatusReason | undefined =>
+    earlier === resource?.ref.account ? undefined : whyNotSearched(on, earlier, settings);
   if (!resource) {
     if (selected.why?.reason !== 'SourceNotFound') return { ...profile, obstacle: selected.why };
     const message = `${quote(on.text)}, which \`on\` names, does not exist yet. This resolves by itself once it does.`;
-    return { ...profile, obstacle: statusReason('CarrierNotFound', message), carrierGone: true };
+    const obstacle = statusReason('CarrierNotFound', message);
+    return { ...profile, obstacle, carrierGone: true, whyKept };
   }
   if (!trusted && resource.ref.account !== account) {
     const message = `A stack may use \`on\` only in its own account. Tag ${resource.uri}, or use \`links\` in the config.`;
@@ -212,6 +224,7 @@ export async function profileOfEntry(
   return {
     ...profile,
     declarations,
+    whyKept,
     identity: { ...profile.identity, account: resource.ref.account },
     carrier: { resource, kind },
     vicinity: vicinityOf(kind, resource.ref),

@@ -5,13 +5,15 @@ import { sameJson } from '../../util/same-json.js';
 import { linkTypeNamed } from '../contracts/catalog.js';
 import { MAX_RETRIES } from '../contracts/messages.js';
 import type { ParsedDeclaration } from '../declarations/interpret.js';
+import { whyNotSearched } from '../declarations/visibility.js';
 import type { Claim, DeclarerRecord, Problem } from '../ledger/records.js';
+import { isLost } from '../shared/claim-state.js';
 import type { Engine } from '../shared/context.js';
 import { comparison } from '../shared/differences.js';
 import { nextRow } from '../shared/rows.js';
 import { carry, claimsOf, withSafeguards, type Declarer } from './claims.js';
 import type { Profile } from './declarer.js';
-import { refreshClaim } from './refresh-claim.js';
+import { hold, refreshClaim } from './refresh-claim.js';
 import type { WatchingLookup } from './watching.js';
 
 export interface Evaluation {
@@ -41,10 +43,18 @@ export async function evaluate(
     now,
   };
   const { live, faults, parsed } = await declare(profile, declarer);
-  if (profile.departed) {
-    for (const claim of await carry(await claimsInUse(engine, previous), undefined, declarer)) {
-      live.set(claim.link, claim);
-    }
+  const whyMoved = ({ key, meaning: { selection }, source }: Claim): StatusReason | undefined =>
+    settings.members && source && sameJson(parsed.get(key)?.selection, selection)
+      ? whyNotSearched(selection, source.ref.account, settings)
+      : undefined;
+  for (const claim of previous.claims.filter(({ ended }) => ended === undefined)) {
+    const next = live.get(claim.link);
+    const blocked = (next ? undefined : profile.whyKept?.(claim)) ?? whyMoved(next ?? claim);
+    if (!blocked || !(await isInUse(engine, claim))) continue;
+    const [kept] = next
+      ? [isLost(next) ? next : hold(next, blocked)]
+      : await carry([claim], undefined, { ...declarer, blocked });
+    if (kept) live.set(claim.link, kept);
   }
 
   const ended: Claim[] = [];
@@ -169,17 +179,13 @@ async function end(
 }
 
 /**
- * An account that cannot be read keeps its claims only on links that exist, until an operator has
+ * An account that has moved or left keeps its claims only on links that exist, until an operator has
  * removed or released those.
  */
-async function claimsInUse({ ledger }: Engine, { key, claims }: DeclarerRecord): Promise<Claim[]> {
-  const used = [];
-  for (const claim of claims.filter(({ ended }) => ended === undefined)) {
-    const [link] = await ledger.scope(claim.scope).records([claim.link]);
-    const exists = link && (link.owned ?? link.matched ?? link.intents[0]) !== undefined;
-    if (exists && link.holders.includes(key)) used.push(claim);
-  }
-  return used;
+async function isInUse({ ledger }: Engine, claim: Claim): Promise<boolean> {
+  const [link] = await ledger.scope(claim.scope).records([claim.link]);
+  const exists = link && (link.owned ?? link.matched ?? link.intents[0]) !== undefined;
+  return exists === true && link.holders.includes(claim.declarer);
 }
 
 async function isSpent({ ledger }: Engine, claim: Claim, now: number): Promise<boolean> {

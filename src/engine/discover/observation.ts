@@ -6,7 +6,7 @@ import { statusReason } from '../../model/status.js';
 import { sameJson } from '../../util/same-json.js';
 import type { LookupResult } from '../contracts/link-type.js';
 import { MAX_RETRIES, retryDelay } from '../contracts/messages.js';
-import { eachEntriesFor } from '../declarations/each.js';
+import { eachEntriesFor, eachEntriesOutside } from '../declarations/each.js';
 import { matchesSearch } from '../declarations/search.js';
 import type { IndexedSearch, ResourceRecord } from '../ledger/records.js';
 
@@ -59,7 +59,9 @@ export function nextRecord(
     resource !== undefined &&
     resource.phase !== 'deleting' &&
     (declarationsInTags(resource.tags ?? {}, kind.cloud, keywords).length > 0 ||
-      eachEntriesFor(resource, settings).length > 0);
+      eachEntriesFor(resource, settings).length > 0 ||
+      // Its links stay after its account has moved, and must still go when it does.
+      (previous?.declares === true && eachEntriesOutside(resource, settings).length > 0));
   const record: ResourceRecord = {
     ...facts,
     ref: observation.ref,
