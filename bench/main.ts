@@ -17,6 +17,7 @@ import { readiness } from './scenarios/readiness.js';
 import { firstSweep, largeSweep, scale } from './scenarios/scale.js';
 import { single } from './scenarios/single.js';
 import { sweep } from './scenarios/sweep.js';
+import { targets } from './scenarios/targets.js';
 
 const SCENARIOS: Record<string, (run: Run) => Promise<Row[]>> = {
   queued,
@@ -32,6 +33,7 @@ const SCENARIOS: Record<string, (run: Run) => Promise<Row[]>> = {
   'many-zones': manyZones,
   isolation,
   deletion,
+  targets,
   contended,
   loading,
   month,

@@ -84,6 +84,16 @@ export interface LatebindProps {
    */
   readonly parameters?: readonly string[];
   /**
+   * The ARNs of the target groups in which targets may be registered. `*` stands for any part.
+   * @default - none
+   */
+  readonly targetGroups?: readonly string[];
+  /**
+   * How often to read the addresses behind a target group that can move without an event.
+   * @default 60
+   */
+  readonly addressPollSeconds?: number;
+  /**
    * The outputs of the module in `infra/gcp`.
    * @default - no Google Cloud
    */

@@ -14,7 +14,7 @@ import type { Words } from '../../src/model/words.js';
 import { catalog } from '../../src/registry/registry.js';
 import type { DeclarationOptions, OneOrMore, VpcName, ZoneName } from './options.js';
 
-export type Keyword = 'dns' | 'zones' | 'vpcs' | 'logs' | 'parameter';
+export type Keyword = 'dns' | 'zones' | 'vpcs' | 'logs' | 'parameter' | 'targets';
 
 /** Uses an empty config. The real one is in another stack, so only `latebind check` can apply it. */
 export const PARSE_CONTEXT: ParseContext = { catalog, settings: defaultSettings(UNKNOWN_HOME) };

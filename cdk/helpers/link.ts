@@ -20,6 +20,7 @@ import type {
   LogsOptions,
   OneOrMore,
   ParameterOptions,
+  TargetsOptions,
   VpcName,
   WaitingOptions,
   ZoneName,
@@ -43,6 +44,8 @@ export interface LatebindLinkProps extends WaitingOptions {
   readonly logs?: LogsOptions;
   /** SSM parameters that hold a value of `on`, or of what `from` or `where` gives. */
   readonly parameter?: Declared<string, ParameterOptions>;
+  /** The targets of the IP target group in `on`. */
+  readonly targets?: TargetsOptions;
 }
 
 /**
@@ -69,7 +72,8 @@ export class LatebindLink extends Construct {
       properties[keyOf(keyword, options.slot)] = asMap(words);
     }
     if (Object.keys(properties).length === 0) {
-      const message = 'It declares nothing. Add one of: dns, zones, vpcs, logs, parameter.';
+      const message =
+        'It declares nothing. Add one of: dns, zones, vpcs, logs, parameter, targets.';
       throw new DeclarationError(this, message);
     }
     this.resource = addCustomResource(this, 'Default', props, {

@@ -116,6 +116,11 @@ export interface LogsOptions extends DeclarationOptions {
   readonly name?: string;
 }
 
+export interface TargetsOptions extends DeclarationOptions {
+  /** @default - the target group's */
+  readonly port?: number;
+}
+
 export interface ParameterOptions extends DeclarationOptions {
   /** @default - the kind's own, usually `endpoint` */
   readonly use?: Attribute;

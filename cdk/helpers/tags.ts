@@ -21,6 +21,7 @@ import type {
   OneOrMore,
   ParameterOptions,
   ProviderOptions,
+  TargetsOptions,
   VpcName,
   ZoneName,
 } from './options.js';
@@ -117,6 +118,12 @@ export class LatebindTags {
   /** SSM parameters that hold a value of this resource. */
   parameter(names: OneOrMore<string>, options: ParameterOptions = {}): this {
     this.declare('parameter', names, options);
+    return this;
+  }
+
+  /** On an IP target group: the private addresses of what `from` or `where` gives. */
+  targets(options: TargetsOptions): this {
+    this.declare('targets', [], options);
     return this;
   }
 

@@ -15,6 +15,8 @@ export interface AwsAccess {
     place: Place,
     options?: ClientOptions,
   ): Client;
+  /** A host's IPv4 addresses, from DNS. */
+  resolve(host: string): Promise<string[]>;
 }
 
 export interface ClientOptions {

@@ -49,6 +49,8 @@ export interface AwsAccessOptions {
   readonly table?: Table;
   /** Replaces the spoke roles. Where it gives undefined, the SDK's default chain applies. */
   readonly credentialsFor?: (account: string) => AwsCredentialIdentityProvider | undefined;
+  /** Replaces the DNS resolver. */
+  readonly resolve?: AwsAccess['resolve'];
   /** Replaces `new type(config)`. The sandbox attaches here. */
   readonly construct?: (
     type: new (config: object) => SdkClient,
@@ -71,6 +73,11 @@ export function spokeAccessOf(worker: string): 'read' | 'write' {
   return worker === 'apply' ? 'write' : 'read';
 }
 
+async function resolveInDns(host: string): Promise<string[]> {
+  const { Resolver } = await import('node:dns/promises');
+  return new Resolver({ timeout: 2000, tries: 2 }).resolve4(host);
+}
+
 export function createAwsAccess(options: AwsAccessOptions): AwsAccess {
   const { settings, clock, worker, table } = options;
   const role = {
@@ -79,6 +86,7 @@ export function createAwsAccess(options: AwsAccessOptions): AwsAccess {
   };
   const {
     credentialsFor = spokeCredentials(settings.home, role, clock, REQUEST_TIMEOUTS),
+    resolve = resolveInDns,
     construct = (type, config) => new type(config),
   } = options;
   const guard = new CallGuard(worker, clock, table);
@@ -117,6 +125,7 @@ export function createAwsAccess(options: AwsAccessOptions): AwsAccess {
   return {
     settings,
     clock,
+    resolve,
     client<Client>(
       type: new (config: object) => Client,
       { account, region: given }: Place,

@@ -10,6 +10,7 @@ export interface AwsKind extends Kind {
   readonly actions: readonly string[];
   /** The ARNs to grant `actions` on, for a kind where `*` would also allow reading other things. */
   actionResources?(partition: string): string[];
+  readonly addresses?: AddressReader;
   readonly cloudFormation: readonly string[];
   readonly terraform: readonly string[];
   /** Matches each character that the service refuses in a tag. Undefined if it accepts all. */
@@ -32,6 +33,9 @@ export interface AwsKind extends Kind {
   read(aws: AwsAccess, ref: ResourceRef): Promise<Resource | undefined>;
   list(aws: AwsAccess, place: Place, ids?: string[]): AsyncIterable<Listed>;
 }
+
+/** Gives a resource's IPv4 addresses. The writer that uses them asks for the IAM actions. */
+export type AddressReader = (aws: AwsAccess, resource: Resource) => Promise<string[]>;
 
 /** Which events concern a kind or a writer. EventBridge rules are derived from these. */
 export interface EventSelector {

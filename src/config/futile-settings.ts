@@ -48,6 +48,7 @@ export function futileEntries(settings: Settings): ConfigFault[] {
     ...each(['shared'], shared, whyNoSource),
     ...each(['logs', 'destinations'], logs.destinations, whyNoDestination),
     ...each(['parameters'], parameters, whyNoParameter),
+    ...each(['targetGroups'], settings.targetGroups, whyNoTargetGroup),
     ...Object.entries(links).flatMap(([name, entry]) => {
       const match = eachOf(entry);
       if (!match) return [];
@@ -212,6 +213,11 @@ function whyNoDestination(pattern: string, settings: Settings): string | undefin
   const alone = { ...settings, logs: { ...settings.logs, destinations: [pattern] } };
   if (destinationsFrom(UNKNOWN_HOME.account, alone).length > 0) return undefined;
   return 'matches no Kinesis or Firehose stream, function or logical destination, and logs can go nowhere else.';
+}
+
+function whyNoTargetGroup(pattern: string): string | undefined {
+  if (/\*[^:]*$|targetgroup\/.+\/./.test(pattern)) return undefined;
+  return "matches no target group, since a group's ARN ends in a generated ID. Add /* to it.";
 }
 
 function whyNoParameter(prefix: string): string | undefined {

@@ -34,54 +34,33 @@ export const PATTERN_LIMIT = 2048;
 const GLOBAL_SERVICES = awsKinds.flatMap((kind) =>
   kind.global ? kind.events.map(({ service }) => service) : [],
 );
-/** The prefixes of the EC2 kinds' IDs, such as `i-` and `vpc-`, shortest first. */
-const EC2_ID_PREFIXES = awsKinds
-  .flatMap(({ examples: [arn = ''] }) => /^arn:aws:ec2:.*\/([a-z-]+-)\w+$/.exec(arn)?.[1] ?? [])
-  .sort((a, b) => a.length - b.length);
 const ABSENT = { exists: false };
+const UNREAD_TYPES = [
+  ...['volume', 'snapshot', 'cluster-snapshot', 'image', 'launch-template', 'network-interface'],
+  ...['security-group', 'subnet', 'route-table', 'targetgroup', 'listener', 'listener-rule'],
+];
 
 /**
- * Patterns that drop events about resource types that latebind does not read. They cannot filter
- * single resources, because a declaration can start to refer to one at any time. An event that
- * lacks the field passes.
+ * A pattern that drops a service's events about resource types that latebind does not read. It
+ * cannot filter single resources, because a declaration can start to refer to one at any time. An
+ * event that lacks the field passes.
  */
-const WITHOUT_NOISE: Readonly<Record<string, EventPattern>> = {
-  ec2: {
-    requestParameters: {
-      resourcesSet: {
-        items: {
-          resourceId: [ABSENT, ...EC2_ID_PREFIXES.map((prefix) => ({ prefix }))],
-        },
-      },
-    },
-  },
-  rds: { EventCategories: [ABSENT, { 'anything-but': ['backup', 'backtrack', 'low storage'] }] },
-  tag: {
-    'resource-type': [
-      ABSENT,
-      {
-        'anything-but': [
-          ...[
-            'volume',
-            'snapshot',
-            'cluster-snapshot',
-            'image',
-            'launch-template',
-            'network-interface',
-          ],
-          ...[
-            'security-group',
-            'subnet',
-            'route-table',
-            'targetgroup',
-            'listener',
-            'listener-rule',
-          ],
-        ],
-      },
-    ],
-  },
-};
+function withoutNoise(service: string, settings: Settings): EventPattern | undefined {
+  const arns = awsKinds
+    .filter((kind) => !kind.optional || isWatched(kind, settings))
+    .map(({ examples: [arn = ''] }) => arn);
+  // The prefixes of the EC2 kinds' IDs, such as `i-` and `vpc-`, shortest first.
+  const prefixes = arns
+    .flatMap((arn) => /^arn:aws:ec2:.*\/([a-z-]+-)\w+$/.exec(arn)?.[1] ?? [])
+    .sort((a, b) => a.length - b.length);
+  const resourceId = [ABSENT, ...prefixes.map((prefix) => ({ prefix }))];
+  const unread = UNREAD_TYPES.filter((type) => !arns.some((arn) => arn.includes(`:${type}/`)));
+  return {
+    ec2: { requestParameters: { resourcesSet: { items: { resourceId } } } },
+    rds: { EventCategories: [ABSENT, { 'anything-but': ['backup', 'backtrack', 'low storage'] }] },
+    tag: { 'resource-type': [ABSENT, { 'anything-but': unread }] },
+  }[service];
+}
 
 interface Interest extends EventSelector {
   readonly accounts: readonly string[];
@@ -184,7 +163,7 @@ function serviceRule(service: string, all: readonly Interest[], settings: Settin
       eventName: native.length > 0 ? [...names, ABSENT] : names,
       errorCode: [ABSENT],
       userIdentity: { sessionContext: { sessionIssuer: { userName } } },
-      ...WITHOUT_NOISE[service],
+      ...withoutNoise(service, settings),
     },
   };
   const accounts = interests.flatMap((interest) => interest.accounts);
@@ -209,7 +188,7 @@ function tagChangeRule(kinds: readonly AwsKind[], settings: Settings): EventRule
     'detail-type': [TAG_CHANGE.detailType],
     detail: {
       service: sortedSet(examples.flatMap((text) => parseArn(text)?.service ?? [])),
-      ...WITHOUT_NOISE.tag,
+      ...withoutNoise('tag', settings),
     },
   };
   const accounts = kinds.flatMap((kind) => accountsOf(kind, settings));

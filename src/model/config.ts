@@ -159,6 +159,17 @@ export const configSchema = strictObject({
   parameters: z
     .array(z.string().regex(/^\/[\w./-]*$/, 'Expected a path prefix such as /app/.'))
     .default([]),
+  targetGroups: z
+    .array(
+      z
+        .string()
+        .regex(
+          /^arn:[a-z*-]+:elasticloadbalancing:[^:]+:(\d{12}|\*):(targetgroup\/[^:]+|\*)$/,
+          "Expected a target group's ARN, such as arn:aws:elasticloadbalancing:*:*:targetgroup/orders/*.",
+        ),
+    )
+    .optional(),
+  addressPollSeconds: count(10, 900).optional(),
   gcp: strictObject({
     projects: z.array(project).min(1),
     identityProvider: z

@@ -34,6 +34,8 @@ export interface Kind {
   readonly pooledAddress?: boolean;
   /** Its listing gets tags from an index that can lag, so a tag change is confirmed by a read. */
   readonly listsLateTags?: boolean;
+  /** Its private addresses need a read of their own, and are polled while a link uses them. */
+  readonly addresses?: object;
   /** One call can list several of them by ID, so a burst of events needs few reads. */
   readonly listsByIds?: boolean;
   /** `read` also answers for accounts that are not watched. */
@@ -44,6 +46,8 @@ export interface Kind {
   readonly examples: readonly string[];
   /** Whether the config allows something that only works if this kind is watched. */
   isNeeded?(config: Config): boolean;
+  /** The config's key that makes it needed, for advice. */
+  readonly optIn?: string;
   /** The resource that an ARN, self-link, relative name or e-mail names, if of this kind. */
   parse(reference: string, settings: Settings): ResourceRef | undefined;
   /**
@@ -97,7 +101,8 @@ export function isWatched(kind: Kind, settings: Settings): boolean {
 }
 
 /** The advice for a kind that is not watched. */
-export function howToWatch({ name }: Kind, { kinds }: Config): string {
+export function howToWatch({ name, optIn }: Kind, { kinds }: Config): string {
+  if (optIn) return `Set \`${optIn}\` in the config, or name it in \`kinds\`.`;
   return kinds
     ? 'Add it to `kinds` in the config.'
     : `Add \`kinds: [${DEFAULT_KINDS}, ${name}]\` to the config.`;

@@ -84,6 +84,18 @@ export interface Resource {
   readonly unusable?: string;
   /** The name of the log group that a function writes to. */
   readonly logsTo?: string;
+  /** The ID of the VPC that an instance, a task or a target group is in. */
+  readonly vpc?: string;
+  /** The ARNs of the load balancers that send traffic to a target group. */
+  readonly balancers?: readonly string[];
+}
+
+/** The private addresses of a resource whose description lacks them. */
+export interface Addresses {
+  /** The last answer that had any, sorted. */
+  readonly values: readonly string[];
+  /** Why the latest reads gave none. */
+  readonly failure?: { readonly count: number; readonly message: string };
 }
 
 export interface AliasTarget {

@@ -82,6 +82,9 @@ export const REASONS = {
 
 export type Reason = keyof typeof REASONS;
 
+/** One or two failed reads are normal, and do not count as `ReadFailed`. */
+export const VISIBLE_FAILURES = 3;
+
 /** Why something is in its state. The message names the cause and the remedy. */
 export interface StatusReason {
   readonly reason: Reason;

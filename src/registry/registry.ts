@@ -10,12 +10,13 @@ import { schedulerJob } from '../links/google/scheduler-job.js';
 import { urlMap } from '../links/google/url-map.js';
 import { logs } from '../links/logs.js';
 import { parameter } from '../links/parameter.js';
+import { targets } from '../links/targets.js';
 
 export { awsKinds, awsWriters, gcpKinds, gcpWriters };
 
 export const catalog: Catalog = {
   kinds: [...awsKinds, ...gcpKinds],
-  linkTypes: [dns, association, logs, parameter, urlMap, schedulerJob, bucketMember],
+  linkTypes: [dns, association, logs, parameter, targets, urlMap, schedulerJob, bucketMember],
 };
 
 export function registered<Value>(values: ReadonlyMap<string, Value>, name: string): Value {

@@ -27,6 +27,8 @@ export function createSources({ aws, gcp }: Clouds): Sources {
       awsKind.has(kind)
         ? listIfAvailable(aws, registered(awsKind, kind), place, ids)
         : listUnlessDisabled(requireGcp(gcp), registered(gcpKind, kind), place),
+    addressesOf: async (resource) =>
+      (await awsKind.get(resource.ref.kind)?.addresses?.(aws, resource)) ?? [],
     canonicalAccount: (cloud, account) =>
       cloud === 'gcp' && gcp ? gcp.projectId(account) : Promise.resolve(account),
     async taggedKinds(place, query) {

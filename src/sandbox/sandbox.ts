@@ -127,9 +127,13 @@ export class Sandbox {
     }
   }
 
-  /** Until nothing is left to happen but scheduled sweeps. Delayed messages are waited for. */
+  /** Until nothing is left to happen but scheduled sweeps and the polls of addresses. Other delayed messages are waited for. */
   runUntilIdle(limitMs?: number): Promise<void> {
-    return this.runUntil(() => this.time.pendingTimers === Number(this.stack.isScheduled), limitMs);
+    const isIdle = (): boolean => {
+      const timers = this.time.pendingTimers - Number(this.stack.isScheduled);
+      return timers === 0 || (timers === 1 && this.stack.onlyPolls);
+    };
+    return this.runUntil(isIdle, limitMs);
   }
 
   /** Sweeps now, and lets all that follows from it happen. */

@@ -67,6 +67,17 @@ export class Stack {
     return this.schedule !== undefined;
   }
 
+  /** Whether all that is queued are polls of addresses, which go on for ever. */
+  get onlyPolls(): boolean {
+    const queues = this.functions.map(({ queue }) => queue);
+    const isPoll = ({ body }: QueuedMessage): boolean => body.includes('"routine":true');
+    return (
+      this.lambda.running === 0 &&
+      queues.some(({ size }) => size > 0) &&
+      queues.every(({ size, waiting }) => waiting.filter(isPoll).length === size)
+    );
+  }
+
   get deadLetters(): QueuedMessage[] {
     return this.functions.flatMap(({ queue }) => queue.deadLetters);
   }

@@ -23,6 +23,7 @@ logs:
     - arn:aws:lambda:*:*:function:ship
     - arn:aws:logs:*:444444444444:destination:*
 parameters: [/app/]
+targetGroups: ['arn:aws:elasticloadbalancing:*:*:targetgroup/orders-*']
 gcp:
   projects: [acme]
   identityProvider: projects/1234/locations/global/workloadIdentityPools/latebind/providers/aws

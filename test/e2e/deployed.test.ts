@@ -42,6 +42,7 @@ beforeAll(async () => {
     zones: [{ domain: 'example.com' }, { domain: 'corp.internal', associate: [ACCOUNT] }],
     logs: { destinations: [`arn:aws:firehose:*:${ACCOUNT}:deliverystream/*`] },
     parameters: ['/app/'],
+    targetGroups: ['arn:aws:elasticloadbalancing:*:*:targetgroup/web/*'],
   });
 });
 
@@ -232,6 +233,44 @@ describe('a deployment on moto', () => {
         DNSName: expect.stringContaining(DNSName!),
       },
     });
+  });
+
+  it("registers an instance's address beside a foreign target, and deregisters it", async () => {
+    const [ec2, elb] = [moto.client(EC2), moto.client(ElasticLoadBalancingV2)];
+    const { Instances } = await ec2.runInstances({
+      ImageId: 'ami-12c6146b',
+      MinCount: 1,
+      MaxCount: 1,
+      TagSpecifications: [{ ResourceType: 'instance', Tags: [{ Key: 'role', Value: 'web' }] }],
+    });
+    const { InstanceId: instanceId, VpcId, PrivateIpAddress } = Instances![0]!;
+    const Tags = [{ Key: 'latebind:targets', Value: 'where:role=web kind=ec2-instance' }];
+    const group = { Name: 'web', TargetType: 'ip', Protocol: 'TCP', Port: 80 } as const;
+    const { TargetGroups } = await elb.createTargetGroup({ ...group, VpcId, Tags });
+    const { TargetGroupArn } = TargetGroups![0]!;
+    await elb.registerTargets({ TargetGroupArn, Targets: [{ Id: '10.9.9.9', Port: 80 }] });
+    const expectTargets = (...addresses: unknown[]) =>
+      eventually(async () => {
+        const { TargetHealthDescriptions } = await elb.describeTargetHealth({ TargetGroupArn });
+        const active = TargetHealthDescriptions!.filter(
+          (one) => one.TargetHealth!.State !== 'draining',
+        );
+        expect(active.map(({ Target }) => Target!.Id)).toEqual(addresses);
+      });
+
+    const targetGroups = [{ targetGroupArn: TargetGroupArn }];
+    await audit(
+      'elasticloadbalancing',
+      'CreateTargetGroup',
+      { tags: logged(Tags) },
+      { targetGroups },
+    );
+    await expectTargets('10.9.9.9', PrivateIpAddress);
+    await ec2.terminateInstances({ InstanceIds: [instanceId!] });
+    await audit('ec2', 'TerminateInstances', { instancesSet: { items: [{ instanceId }] } });
+    await expectTargets('10.9.9.9');
+    await elb.deleteTargetGroup({ TargetGroupArn });
+    await audit('elasticloadbalancing', 'DeleteTargetGroup', { targetGroupArn: TargetGroupArn });
   });
 
   it("removes an instance's record when the instance is terminated", async () => {

@@ -5,7 +5,7 @@ import type { Call, Fault } from '../../src/sandbox/wire.js';
 
 export const [HOME, SPOKE, THIRD] = ['111111111111', '222222222222', '333333333333'];
 
-const WRITTEN_SERVICES = ['route53', 'logs', 'lambda', 'ssm'];
+const WRITTEN_SERVICES = ['route53', 'logs', 'lambda', 'ssm', 'elasticloadbalancing'];
 
 const actionOf = ({ service, operation }: Call) => `${service}:${operation}`;
 const byWriters = ({ wire }: Sandbox) =>

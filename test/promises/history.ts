@@ -15,6 +15,7 @@ export const CONFIG: ConfigInput = {
   ],
   logs: { destinations: ['arn:aws:firehose:*:*:deliverystream/*'] },
   parameters: ['/app/'],
+  targetGroups: ['arn:aws:elasticloadbalancing:*:*:targetgroup/*'],
   gcp: GCP,
   links: {
     api: { dns: 'api.example.org from=projects/acme/global/addresses/staticip' },
@@ -116,5 +117,6 @@ function createCloud(scene: Scene) {
   gcp.topics.create({ project, name: 'tick', labels: { app: 'tick' } });
   gcp.buckets.create({ project, name: 'assets' });
   gcp.serviceAccounts.create({ project, name: 'reader' });
+  create('elbv2-target-group', 'orders', { 'latebind:targets': 'from=rds-instance/orders' });
   return sources;
 }

@@ -1,4 +1,5 @@
 import type { DBCluster, DBInstance } from '@aws-sdk/client-rds';
+import { resolvedEndpoint } from '../addresses.js';
 import { awaitingRename, lackingPart, lifecycleOf, type Lifecycle } from '../../model/lifecycle.js';
 import type { Place } from '../../model/resource.js';
 import { collect } from '../../util/collect.js';
@@ -91,6 +92,7 @@ function clusterKind(particulars: Particulars): AwsKind {
     arn: { resource: /^cluster:([a-z][a-z0-9-]*)$/i, lowerCase: true },
     attributes: ['id', 'name', 'arn', 'endpoint', 'reader', 'port'],
     defaultAttribute: 'endpoint',
+    addresses: resolvedEndpoint,
     tagsInstances: true,
     otherCalls: ['DescribeDBClusters', 'DescribeDBInstances'],
     describe,

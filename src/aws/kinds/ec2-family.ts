@@ -1,4 +1,5 @@
 import type { Place } from '../../model/resource.js';
+import { collect } from '../../util/collect.js';
 import type { AwsAccess } from '../access.js';
 import { AwsApi } from '../api.js';
 import { arnOf } from '../arn.js';
@@ -49,4 +50,21 @@ export function ec2Identity(
   const arn = arnOf(settings, 'ec2', place, `${type}/${id}`);
   const tags = tagMap(tagList);
   return { id, arn, tags, attributes: { name: tags.Name || undefined }, immutableId: id };
+}
+
+/** The addresses of the interfaces that AWS itself has made and that pass a filter. */
+export async function interfaceAddresses(
+  aws: AwsAccess,
+  place: Place,
+  filter: 'network-interface-id' | 'description',
+  Values: string[],
+): Promise<string[]> {
+  const input = { Filters: [{ Name: filter, Values }] };
+  const pages = await collect(ec2.pages(aws, place, 'DescribeNetworkInterfaces', input));
+  // Anyone can give an interface of their own any description.
+  return pages
+    .flatMap(({ NetworkInterfaces = [] }) => NetworkInterfaces)
+    .flatMap(({ RequesterManaged, PrivateIpAddress }) =>
+      RequesterManaged ? (PrivateIpAddress ?? []) : [],
+    );
 }

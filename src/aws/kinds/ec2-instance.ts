@@ -77,6 +77,7 @@ export const ec2Instance: AwsKind = defineKind({
         'public-ip': released ? undefined : instance.PublicIpAddress,
         ipv6: instance.Ipv6Address ?? primary?.Ipv6Addresses?.[0]?.Ipv6Address,
       },
+      vpc: instance.VpcId,
       // `LaunchTime` changes at every start, but the primary interface is attached only once.
       createdAt: primary?.Attachment?.AttachTime?.getTime(),
     };

@@ -2,7 +2,14 @@ import { lifecycleOf, type StatusWords } from '../../model/lifecycle.js';
 import { defineKind } from '../define-kind.js';
 import { request, response } from '../event-paths.js';
 import type { AwsKind } from '../kind.js';
-import { ec2, EC2_PAGE_SIZE, ec2Identity, ec2References, ec2TagEvents } from './ec2-family.js';
+import {
+  ec2,
+  EC2_PAGE_SIZE,
+  ec2Identity,
+  ec2References,
+  ec2TagEvents,
+  interfaceAddresses,
+} from './ec2-family.js';
 
 const TYPE = 'vpc-endpoint';
 const STATUSES: StatusWords = {
@@ -46,6 +53,13 @@ export const ec2VpcEndpoint: AwsKind = defineKind({
   read: {
     input: (id) => ({ VpcEndpointIds: [id] }),
     notFound: ['InvalidVpcEndpointId.NotFound', 'InvalidVpcEndpointId.Malformed'],
+  },
+
+  async addresses(aws, { ref }) {
+    const input = { VpcEndpointIds: [ref.id] };
+    const { VpcEndpoints } = await ec2.call(aws, ref, 'DescribeVpcEndpoints', input);
+    const ids = VpcEndpoints?.[0]?.NetworkInterfaceIds ?? [];
+    return ids.length > 0 ? interfaceAddresses(aws, ref, 'network-interface-id', ids) : [];
   },
 
   describe(endpoint, place, aws) {

@@ -1,3 +1,4 @@
+import { resolvedEndpoint } from '../addresses.js';
 import { defineKind } from '../define-kind.js';
 import { request } from '../event-paths.js';
 import type { AwsKind } from '../kind.js';
@@ -9,6 +10,7 @@ export const elasticacheCluster: AwsKind = defineKind({
   arn: { resource: /^cluster:([A-Za-z][A-Za-z0-9-]*)$/, lowerCase: true },
   attributes: ['id', 'name', 'arn', 'endpoint', 'port'],
   defaultAttribute: 'endpoint',
+  addresses: resolvedEndpoint,
   examples: ['arn:aws:elasticache:us-east-1:111111111111:cluster:sessions'],
   cloudFormation: ['AWS::ElastiCache::CacheCluster'],
   terraform: ['aws_elasticache_cluster'],

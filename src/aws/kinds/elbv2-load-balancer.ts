@@ -1,27 +1,18 @@
 import type { LoadBalancer } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { plainHost } from '../../model/dns-name.js';
-import type { Place, Tags } from '../../model/resource.js';
-import type { AwsAccess } from '../access.js';
-import { AwsApi } from '../api.js';
+import type { Tags } from '../../model/resource.js';
 import { arnOf } from '../arn.js';
 import { defineKind } from '../define-kind.js';
 import { request, response } from '../event-paths.js';
 import { askTogether, readItems } from '../items.js';
 import type { AwsKind } from '../kind.js';
 import { unlessNotFound } from '../not-found.js';
-import { OUTSIDE_COMMON_SET, tagMap, unlessUnreadable } from '../tags.js';
-
-const elb = new AwsApi(
-  'elasticloadbalancing',
-  () => import('@aws-sdk/client-elastic-load-balancing-v2'),
-  'ElasticLoadBalancingV2Client',
-);
+import { OUTSIDE_COMMON_SET, unlessUnreadable } from '../tags.js';
+import { interfaceAddresses } from './ec2-family.js';
+import { ARNS_PER_TAG_CALL, CLASSIC, describeTags, elb } from './elbv2-family.js';
 
 const NOT_FOUND = 'LoadBalancerNotFoundException';
 const PAGE_SIZE = 400;
-const ARNS_PER_TAG_CALL = 20;
-/** Classic load balancers use the same service and call names, but have these parameters. */
-const CLASSIC = [request('loadBalancerName'), request('loadBalancerNames')];
 
 export const elbv2LoadBalancer: AwsKind = defineKind({
   name: 'elbv2-load-balancer',
@@ -77,6 +68,9 @@ export const elbv2LoadBalancer: AwsKind = defineKind({
     return { ...balancer, tags: tags?.get(balancer.LoadBalancerArn) };
   },
 
+  addresses: async (aws, { ref }) =>
+    ref.id.startsWith('net/') ? interfaceAddresses(aws, ref, 'description', [`ELB ${ref.id}`]) : [],
+
   describe(balancer: LoadBalancer & { tags: Tags | undefined }) {
     const { LoadBalancerArn: arn = '', DNSName, CanonicalHostedZoneId: zoneId } = balancer;
     const addresses = balancer.IpAddressType ?? 'ipv4';
@@ -97,12 +91,3 @@ export const elbv2LoadBalancer: AwsKind = defineKind({
     };
   },
 });
-
-async function describeTags(
-  aws: AwsAccess,
-  place: Place,
-  ResourceArns: string[],
-): Promise<Map<string | undefined, Tags>> {
-  const { TagDescriptions = [] } = await elb.call(aws, place, 'DescribeTags', { ResourceArns });
-  return new Map(TagDescriptions.map(({ ResourceArn, Tags }) => [ResourceArn, tagMap(Tags)]));
-}

@@ -11,6 +11,7 @@ import { elasticacheCluster } from './elasticache-cluster.js';
 import { elasticacheReplicationGroup } from './elasticache-replication-group.js';
 import { elasticacheServerlessCache } from './elasticache-serverless-cache.js';
 import { elbv2LoadBalancer } from './elbv2-load-balancer.js';
+import { elbv2TargetGroup } from './elbv2-target-group.js';
 import { firehoseStream } from './firehose-stream.js';
 import { kinesisStream } from './kinesis-stream.js';
 import { lambdaFunction } from './lambda-function.js';
@@ -37,6 +38,7 @@ export const awsKinds: readonly AwsKind[] = [
   opensearchDomain,
   efsFileSystem,
   elbv2LoadBalancer,
+  elbv2TargetGroup,
   cloudfrontDistribution,
   apigatewayDomain,
   ec2Instance,

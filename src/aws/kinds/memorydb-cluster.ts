@@ -1,3 +1,4 @@
+import { resolvedEndpoint } from '../addresses.js';
 import { AwsApi } from '../api.js';
 import { defineKind } from '../define-kind.js';
 import { request } from '../event-paths.js';
@@ -38,6 +39,7 @@ export const memorydbCluster: AwsKind = defineKind({
   isOffered: (region) => REGIONS.includes(region),
   attributes: ['id', 'name', 'arn', 'endpoint', 'port'],
   defaultAttribute: 'endpoint',
+  addresses: resolvedEndpoint,
   examples: ['arn:aws:memorydb:us-east-1:111111111111:cluster/carts'],
   cloudFormation: ['AWS::MemoryDB::Cluster'],
   terraform: ['aws_memorydb_cluster'],

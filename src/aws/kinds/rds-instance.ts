@@ -1,3 +1,4 @@
+import { resolvedEndpoint } from '../addresses.js';
 import { awaitingRename } from '../../model/lifecycle.js';
 import { defineKind } from '../define-kind.js';
 import { request } from '../event-paths.js';
@@ -18,6 +19,7 @@ export const rdsInstance: AwsKind = defineKind({
   arn: { resource: /^db:([a-z][a-z0-9-]*)$/i, lowerCase: true },
   attributes: ['id', 'name', 'arn', 'endpoint', 'port'],
   defaultAttribute: 'endpoint',
+  addresses: resolvedEndpoint,
   listsByIds: true,
   examples: ['arn:aws:rds:us-east-1:111111111111:db:orders'],
   cloudFormation: ['AWS::RDS::DBInstance', 'AWS::DocDB::DBInstance', 'AWS::Neptune::DBInstance'],

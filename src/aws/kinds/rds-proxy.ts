@@ -1,3 +1,4 @@
+import { resolvedEndpoint } from '../addresses.js';
 import { defineKind } from '../define-kind.js';
 import { request, response } from '../event-paths.js';
 import type { AwsKind } from '../kind.js';
@@ -12,6 +13,7 @@ export const rdsProxy: AwsKind = defineKind({
   arn: { resource: /^db-proxy:(prx-[0-9a-z]+)$/ },
   attributes: ['id', 'name', 'arn', 'endpoint'],
   defaultAttribute: 'endpoint',
+  addresses: resolvedEndpoint,
   examples: ['arn:aws:rds:us-east-1:111111111111:db-proxy:prx-0123456789abcdef0'],
   cloudFormation: ['AWS::RDS::DBProxy'],
   terraform: ['aws_db_proxy'],

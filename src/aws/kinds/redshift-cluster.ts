@@ -4,6 +4,7 @@ import {
   unavailable,
   type StatusWords,
 } from '../../model/lifecycle.js';
+import { resolvedEndpoint } from '../addresses.js';
 import { AwsApi } from '../api.js';
 import { arnOf } from '../arn.js';
 import { defineKind } from '../define-kind.js';
@@ -24,6 +25,7 @@ export const redshiftCluster: AwsKind = defineKind({
   arn: { resource: /^cluster:([a-z][a-z0-9-]*)$/i, lowerCase: true },
   attributes: ['id', 'name', 'arn', 'endpoint', 'port'],
   defaultAttribute: 'endpoint',
+  addresses: resolvedEndpoint,
   examples: ['arn:aws:redshift:us-east-1:111111111111:cluster:warehouse'],
   cloudFormation: ['AWS::Redshift::Cluster'],
   terraform: ['aws_redshift_cluster'],

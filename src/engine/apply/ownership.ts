@@ -1,3 +1,4 @@
+import { sameJson } from '../../util/same-json.js';
 import type { Inspection } from '../contracts/link-type.js';
 import type { Intent, LinkRecord } from '../ledger/records.js';
 import { sameValue } from '../shared/values.js';
@@ -31,6 +32,17 @@ export function inspect(
   });
 }
 
+/** Owns whatever is there of all that latebind wrote or set out to write. */
+function withLandedParts(goal: Goal, live: unknown, now: number): LinkRecord {
+  const { record } = goal;
+  const { current } = inspect(goal, record, live, knownValues(record));
+  const intents = record.intents.filter(
+    (intent) => (intent.repeated ?? !sameJson(intent.value, current)) && mayStillLand(intent, now),
+  );
+  if (current === undefined) return { ...disown(record), intents };
+  return { ...record, owned: record.owned ?? 'created', written: current, intents };
+}
+
 /** Compares the live value with each unconfirmed write, to find out which of them took effect. */
 export function resolveIntents(
   goal: Goal,
@@ -39,6 +51,8 @@ export function resolveIntents(
 ): { record: LinkRecord; unfinished: boolean } {
   const { type, record } = goal;
   const known = knownValues(record);
+  if (type.inParts && known.length > 0 && record.intents.length > 0)
+    return { record: withLandedParts(goal, live, now), unfinished: false };
   const unfinished = known.length > 0 && inspect(goal, record, live, known).unfinished === true;
   let resolved = record;
   const open = [];

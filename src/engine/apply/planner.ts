@@ -90,7 +90,7 @@ export function inSync({ id }: LinkRecord): StatusReason {
 
 function planWrite(
   goal: Goal,
-  desired: unknown,
+  declared: unknown,
   before: LinkRecord,
   live: unknown,
   conditions: Conditions,
@@ -98,7 +98,7 @@ function planWrite(
   const { type, mode } = goal;
   const record = adoptIfAsked(goal, before, live, conditions);
   const inspection = inspect(goal, record, live);
-  const { current, obstacle, ineffective, satisfied } = inspection;
+  const { current, obstacle, ineffective, satisfied, share: desired = declared } = inspection;
   const correct = current !== undefined && sameValue(type, current, desired);
   const compared = (why: StatusReason): StatusReason =>
     withDifferences(type, why, inspection.whole ?? current, desired);

@@ -15,7 +15,8 @@ export function removalWithin(
   desired: unknown,
 ): { from: unknown; to: unknown } | undefined {
   if (!owned || from === undefined || !overlaps(type, from, written)) return undefined;
-  const rest = election.holders[0]?.pooled ? type.intersect?.(from, desired) : undefined;
+  const shrinks = election.holders[0]?.pooled === true || type.inParts;
+  const rest = shrinks ? type.intersect?.(from, desired) : undefined;
   if (rest !== undefined) return sameValue(type, rest, from) ? undefined : { from, to: rest };
 
   const isIn = (value: unknown): boolean => overlaps(type, value, from);

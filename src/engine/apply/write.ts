@@ -1,6 +1,7 @@
 import { stateOf, type StatusReason } from '../../model/status.js';
 import { concurrently } from '../../util/concurrently.js';
 import { errorText } from '../../util/error-text.js';
+import { sameJson } from '../../util/same-json.js';
 import type { Outcome } from '../contracts/writer.js';
 import type { Engine } from '../shared/context.js';
 import { afterWrite, failed, mayPass, withIntent } from './outcome.js';
@@ -35,6 +36,13 @@ export async function write(
   for (const [work, why] of blocked) {
     if (work.result?.retryIn === 0) continue;
     const { attempts } = work.plan.record;
+    // The members that were removed may have made room for those that were refused.
+    const shrank =
+      work.goal.type.inParts && sameJson(work.result?.record.written, work.plan.change?.to);
+    if (work.result && shrank && why.reason === 'QuotaFull') {
+      work.result = { ...work.result, retryIn: 0 };
+      continue;
+    }
     work.result &&= failed({ ...work.result.record, attempts }, why);
   }
 }

@@ -45,7 +45,13 @@ export type Hint =
   /** An account may have joined, moved or left. With `recheck`, this is the second read. */
   | { readonly type: 'member'; readonly account: string; readonly recheck?: boolean }
   /** A delayed second read. It is dropped if a later one has been scheduled since. */
-  | { readonly type: 'recheck'; readonly ref: ResourceRef; readonly due: number }
+  | {
+      readonly type: 'recheck';
+      readonly ref: ResourceRef;
+      readonly due: number;
+      /** Nothing is awaited: it only polls addresses, and another will follow it. */
+      readonly routine?: boolean;
+    }
   /** Something that these declarers watch has changed. */
   | { readonly type: 'evaluate'; readonly declarers: readonly string[] };
 

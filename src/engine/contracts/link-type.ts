@@ -2,7 +2,15 @@ import type { z } from 'zod';
 import type { Settings } from '../../model/config.js';
 import type { Kind } from '../../model/kind.js';
 import type { Listed } from '../../model/listing.js';
-import type { Attribute, Cloud, Place, Resource, ResourceRef, Tags } from '../../model/resource.js';
+import type {
+  Addresses,
+  Attribute,
+  Cloud,
+  Place,
+  Resource,
+  ResourceRef,
+  Tags,
+} from '../../model/resource.js';
 import type { StatusReason } from '../../model/status.js';
 import type { OfflineRules } from './offline-rules.js';
 
@@ -22,6 +30,11 @@ export interface LinkType<Target = unknown, Value = unknown, Live = unknown> {
   readonly contestedRemedy: string;
   /** A link of this type that was adopted is released rather than deleted, whatever ends it. */
   readonly keepsAdopted?: boolean;
+  /**
+   * Its value is a set whose members are written one by one, among those of others. latebind owns
+   * the members that it wrote, also those of a write that stopped halfway.
+   */
+  readonly inParts?: boolean;
 
   id(target: Target): string;
   /** `<writer's name>:<anything>`. Links that share a scope are never written concurrently. */
@@ -84,6 +97,8 @@ export interface Inspection<Value> {
   readonly current: Value | undefined;
   /** Where `current` is only partly as latebind wrote it: the part that a withdrawal deletes. */
   readonly remains?: Value;
+  /** What to write in place of `desired`, where others have already written a part of that. */
+  readonly share?: Value;
   /** `current` together with what is in its way, to show how that differs from `desired`. */
   readonly whole?: Value;
   /** Why `desired` cannot be written, even over a link that latebind owns. */
@@ -120,11 +135,17 @@ export interface Form<Spec = unknown, Target = unknown, Value = unknown> {
   readonly defaultSource: 'carrier' | 'names' | 'none';
   /** A selector means every match, rather than exactly one. */
   readonly selectsEvery?: boolean;
+  /** `desire` needs the `addresses` of a source whose kind has them. */
+  readonly usesAddresses?: boolean;
   /** `permit` decides which accounts' sources it may use, so `shared` does not apply. */
   readonly permitsSources?: boolean;
   readonly offline?: OfflineRules<Spec, Target>;
 
   accepts(kind: Kind): boolean;
+  /** Whether `where:` may choose this resource for this carrier. By default it may. */
+  admits?(source: Resource, carrier: Resource): boolean;
+  /** Whether `where:` takes every match of this kind, for one link with the `merge` of them all. */
+  mergesEvery?(kind: Kind): boolean;
   /** More help for a `from=` that is refused, such as what to use instead. */
   adviseOn?(reference: string): string | undefined;
   /** What it would claim, as far as the config alone can tell. For offline checks. */
@@ -168,6 +189,7 @@ export interface DesireContext<Target> {
   readonly source: Resource;
   readonly kind: Kind;
   readonly use: Attribute | undefined;
+  readonly addresses?: Addresses;
   readonly settings: Settings;
 }
 
@@ -180,6 +202,8 @@ export type Desire<Value> =
 export interface Lookup {
   get(ref: ResourceRef): Promise<LookupResult>;
   search(search: Search): Promise<SearchResult>;
+  /** For a kind that has `addresses`. They are polled for as long as someone looks them up. */
+  addresses(ref: ResourceRef): Promise<Addresses | undefined>;
   /** A Google project's ID, given its ID or number. */
   canonicalAccount(cloud: Cloud, account: string): Promise<string>;
 }

@@ -78,9 +78,9 @@ export function hintQueue({ queues }: { queues: Queues }, mayRelease?: boolean):
 }
 
 /**
- * A scope's message group. Log groups are the only scopes with four parts, and those of one account
- * share a group. They draw on the same quotas and the same functions' policies, and thousands of
- * them then take only one of apply's two invocations.
+ * A scope's message group. Scopes with four parts, such as log groups, share one for each account.
+ * They draw on the same quotas and the same functions' policies, and thousands of them then take
+ * only one of apply's two invocations.
  */
 export function groupOf(scope: string): string {
   const parts = scope.split(':');

@@ -13,6 +13,8 @@ export interface Sources {
    * `listsByIds` leaves out what `ids` does not name.
    */
   list(kind: string, place: Place, ids?: string[]): AsyncIterable<Listed>;
+  /** For a kind that has `addresses`. A failure throws. */
+  addressesOf(resource: Resource): Promise<string[]>;
   /** A Google project's ID, given its ID or number. Anything else comes back as it is. */
   canonicalAccount(cloud: Cloud, account: string): Promise<string>;
   /** The kinds that an AWS place's tag index shows with a wanted tag. It proves no absence. */

@@ -48,6 +48,8 @@ function directLookup({ catalog, settings, sources }: Reader): Lookup {
   return {
     canonicalAccount: (cloud, account) => sources.canonicalAccount(cloud, account),
 
+    addresses: () => Promise.resolve(undefined),
+
     async get(ref) {
       const unwatched = whyUnwatched(kindNamed(catalog, ref.kind), ref, settings);
       if (unwatched) return { presence: 'doubtful', why: unwatched };

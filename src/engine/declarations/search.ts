@@ -66,5 +66,7 @@ export function meetsConditions(
 
 export const topics = {
   resource: (key: string): string => `resource/${key}`,
+  /** Its watchers keep a resource's addresses polled. Changes come under `resource`. */
+  addresses: (key: string): string => `addresses/${key}`,
   search: (id: string): string => `search/${id}`,
 };

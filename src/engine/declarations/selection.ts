@@ -37,6 +37,12 @@ export interface SelectionContext extends ParseContext {
   /** The sources chosen earlier. One that still matches is kept. */
   readonly bound?: readonly Pick<Resource, 'ref' | 'immutableId'>[];
   readonly every?: boolean;
+  /** Leaves out some of the matches of a `where:`. */
+  admits?(resource: Resource): boolean;
+  /** The kinds of which a `where:` takes every match. Any other match must be the only one. */
+  merges?(kind: Kind): boolean;
+  /** It took every match before. It then keeps to those kinds, even while none matches. */
+  readonly merged?: boolean;
 }
 
 export interface Selected {
@@ -44,6 +50,8 @@ export interface Selected {
   readonly resources: readonly Resource[];
   /** What an exact reference names, even while that is absent. */
   readonly named?: ResourceRef;
+  /** They are all the matches among the kinds that `merges` names. */
+  readonly merged?: boolean;
   /** Why there is none, or why there may be more. */
   readonly why?: StatusReason;
 }
@@ -115,15 +123,23 @@ async function selectMatches(
 
   const { matches, incomplete } = await lookup.search({ within, tags, name, region, network });
   const keys = new Set(matches.map(({ ref }) => resourceKey(ref)));
-  const distinct = matches.filter(({ group }) => !group || !keys.has(resourceKey(group)));
+  const distinct = matches
+    .filter(({ group }) => !group || !keys.has(resourceKey(group)))
+    .filter((match) => !tags || (context.admits?.(match) ?? true));
   const denials = distinct.map(({ ref, uri }) => whyNotShared(ref, uri, confinedTo, settings));
   const resources = distinct.filter((_, index) => !denials[index]);
   if (every && resources.length > 0) return { resources, why: incomplete };
+  const merging = resources.filter(
+    ({ ref }) => tags && context.merges?.(kindNamed(context.catalog, ref.kind)),
+  );
+  if (context.merged) return { resources: merging, merged: true, why: incomplete };
 
   const kept =
     resources.find(({ ref }) => bound.some((one) => resourceKey(one.ref) === resourceKey(ref))) ??
     (await renamedAmong(resources, context));
-  if (kept) return { resources: [kept] };
+  if (kept && !merging.includes(kept)) return { resources: [kept] };
+  if (merging.length > 0 && merging.length === resources.length)
+    return { resources, merged: true, why: incomplete };
   if (resources.length > 1) {
     const message = `${quote(text)} matches ${listSome(resources.map(({ uri }) => uri))}. Narrow it with another where:, or with kind=, account=, project=, region= or network=.`;
     return { resources: [], why: statusReason('AmbiguousSource', message) };

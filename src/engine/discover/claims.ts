@@ -50,7 +50,7 @@ export async function claimsOf(declaration: Declaration, declarer: Declarer): Pr
     return { claims: [], carried: await carry(own, text, declarer), reasons: [meaning] };
 
   const { type, form } = formFor(catalog, meaning.keyword);
-  const selected = await sourcesOf(meaning, form, own, declarer);
+  const selected = await sourcesOf(meaning, text, form, own, declarer);
   const parts = await form.expand(meaning.spec, {
     settings,
     lookup,
@@ -77,7 +77,8 @@ export async function claimsOf(declaration: Declaration, declarer: Declarer): Pr
       text,
       meaning,
       declaredAt: before?.text === text && !before.ended ? before.declaredAt : declarer.now,
-      source: sourceOf(draft, selected, meaning),
+      source: sourceOf(draft, selected, meaning, carrier?.resource),
+      merged: selected.merged,
       standing: 'hold',
     };
     const claim = await resolveClaim(fresh, before, draft.blocked, selected.why, declarer);
@@ -126,6 +127,7 @@ export async function carry(
 
 async function sourcesOf(
   meaning: ParsedDeclaration,
+  text: string,
   form: Form,
   own: readonly Claim[],
   { catalog, settings, lookup, carrier, vicinity, identity }: Declarer,
@@ -143,6 +145,9 @@ async function sourcesOf(
     confinedTo: confinement({ ...identity, meaning }, form),
     bound: own.flatMap(({ source }) => source ?? []),
     every: form.selectsEvery,
+    admits: (match) => !carrier || (form.admits?.(match, carrier.resource) ?? true),
+    merges: (kind) => form.mergesEvery?.(kind) ?? false,
+    merged: own.some((claim) => claim.merged && claim.text === text),
   });
 }
 
@@ -150,7 +155,9 @@ function sourceOf(
   draft: Draft<unknown>,
   selected: Selected,
   meaning: ParsedDeclaration,
+  carrier: Resource | undefined,
 ): Claim['source'] {
+  if (selected.merged && carrier) return { ref: carrier.ref, label: meaning.selection?.text ?? '' };
   const [resource] = selected.resources;
   const ref = draft.source ?? resource?.ref ?? selected.named;
   const label = draft.source ? draft.source.id : (resource?.uri ?? meaning.selection?.text);

@@ -1,4 +1,4 @@
-import { resourceKey, type ResourceRef } from '../../model/resource.js';
+import { resourceKey, type Addresses, type ResourceRef } from '../../model/resource.js';
 import { once } from '../../util/once.js';
 import { kindNamed } from '../contracts/catalog.js';
 import type { LookupResult, Search, SearchResult } from '../contracts/link-type.js';
@@ -42,6 +42,11 @@ export class Finder {
     return this.get(ref, await this.pin(ref));
   }
 
+  async addresses(ref: ResourceRef): Promise<Addresses | undefined> {
+    const stored = await this.engine.ledger.resources.get(resourceKey(ref));
+    return stored?.value.addresses ?? (await this.pin(ref, true)).addresses;
+  }
+
   async search(search: Search): Promise<SearchResult> {
     const { ledger } = this.engine;
     const id = searchId(search);
@@ -54,9 +59,9 @@ export class Finder {
     return { matches, incomplete };
   }
 
-  private async pin(ref: ResourceRef): Promise<ResourceRecord> {
+  private async pin(ref: ResourceRef, needsAddresses?: boolean): Promise<ResourceRecord> {
     const observer = enqueuingObserver(this.engine);
-    const record = await observer.observe({ ref, pin: true });
+    const record = await observer.observe({ ref, pin: true, needsAddresses });
     await enqueueChanges(observer);
     return record;
   }

@@ -1,8 +1,8 @@
 import type { Settings } from '../../model/config.js';
 import { declarationsInTags, splitLabel } from '../../model/declarations.js';
 import { CONFIRM_SOON_MS, confirmDelay, type Kind } from '../../model/kind.js';
-import type { Resource, ResourceRef, Tags } from '../../model/resource.js';
-import { statusReason } from '../../model/status.js';
+import type { Addresses, Resource, ResourceRef, Tags } from '../../model/resource.js';
+import { statusReason, VISIBLE_FAILURES } from '../../model/status.js';
 import { sameJson } from '../../util/same-json.js';
 import type { LookupResult } from '../contracts/link-type.js';
 import { MAX_RETRIES, retryDelay } from '../contracts/messages.js';
@@ -26,6 +26,9 @@ export interface Observation {
   readonly deleted?: boolean;
   readonly announced?: Tags;
   readonly pin?: boolean;
+  readonly needsAddresses?: boolean;
+  /** Undefined if they were not read, and null if nothing uses them any more. */
+  readonly addresses?: Addresses | null;
 }
 
 export interface Circumstances {
@@ -42,9 +45,8 @@ const FOLLOW_UP_MS = 10_000;
 const DELETION_LAG_MS = 60_000;
 const SLOW_POLL_MS = 60_000;
 const SLOW_AFTER_MS = 30 * 60_000;
+const ADDRESS_POLL_SECONDS = 60;
 const STOP_AFTER_MS = 24 * 3_600_000;
-/** One or two failed reads are normal, and do not change the status. */
-const VISIBLE_FAILURES = 3;
 
 export function nextRecord(
   previous: ResourceRecord | undefined,
@@ -62,8 +64,10 @@ export function nextRecord(
       eachEntriesFor(resource, settings).length > 0 ||
       // Its links stay after its account has moved, and must still go when it does.
       (previous?.declares === true && eachEntriesOutside(resource, settings).length > 0));
+  const { addresses = previous?.addresses } = observation;
   const record: ResourceRecord = {
     ...facts,
+    addresses: (resource && addresses) ?? undefined,
     ref: observation.ref,
     deletedAt: facts.gone ? undefined : deletedAt,
     declares: declares || undefined,
@@ -83,11 +87,23 @@ export function nextRecord(
   // If the first read already shows something of interest, it was not too early.
   const followUp = observation.byEvent && (previous?.resource !== undefined || !isRelevant(record));
   const delay = Math.min(recheckDelay(timed, circumstances), followUp ? FOLLOW_UP_MS : Infinity);
+  const poll = record.addresses && !record.failure ? pollDelay(settings) : Infinity;
   return {
     ...timed,
-    recheckAt: earliest(now + delay, previous?.recheckAt, now),
+    recheckAt: earliest(now + Math.min(delay, poll), previous?.recheckAt, now),
     unsent: outbox(previous, timed),
   };
+}
+
+/** Whether a record's recheck only polls its addresses. */
+export function isRoutine(record: ResourceRecord, settings: Settings, now: number): boolean {
+  const { addresses, recheckAt = now, unsettledSince, missingSince, vanished, failure } = record;
+  const awaits = (unsettledSince ?? missingSince ?? vanished ?? failure) !== undefined;
+  return addresses !== undefined && !awaits && recheckAt >= now + pollDelay(settings) - 1000;
+}
+
+function pollDelay({ addressPollSeconds = ADDRESS_POLL_SECONDS }: Settings): number {
+  return addressPollSeconds * 1000;
 }
 
 /** Whether anything depends on the record. If not, it only guards against stale writes, and expires. */
@@ -256,6 +272,7 @@ function outbox(
       record.searches,
       record.vanished,
       record.provisional,
+      record.addresses,
     ];
   const wasRelevant = previous !== undefined && isRelevant(previous);
   if ((!wasRelevant && !isRelevant(next)) || sameJson(view(previous), view(next))) {

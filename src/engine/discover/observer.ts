@@ -12,10 +12,12 @@ import { ofKind } from '../ledger/by-place.js';
 import type { Stored } from '../ledger/partition.js';
 import type { IndexedSearch, ResourceRecord } from '../ledger/records.js';
 import type { Engine } from '../shared/context.js';
+import { readAddresses } from './addresses.js';
 import { listCloud, readable, type CloudListing, type Listing, type Records } from './listing.js';
 import {
   isOnItsWay,
   isRelevant,
+  isRoutine,
   lookupResultOf,
   mayBeReleased,
   nextRecord,
@@ -24,7 +26,7 @@ import {
 } from './observation.js';
 import { SuccessorSearch } from './successors.js';
 
-export type Request = Omit<Observation, 'reading'>;
+export type Request = Omit<Observation, 'reading' | 'addresses'>;
 
 const MAX_CONFLICTS = 8;
 const SAVED_AT_ONCE = 250;
@@ -78,9 +80,13 @@ export class Observer {
     for (let attempt = 0; attempt < MAX_CONFLICTS; attempt++) {
       const previous = (attempt === 0 && known) || (await ledger.resources.get(resourceKey(ref)));
       const reading = await this.read(ref);
+      const followed = request.needsAddresses ?? previous?.value.addresses;
+      const addresses = followed
+        ? await readAddresses(this.engine, reading, previous?.value)
+        : undefined;
       // Read the searches after the cloud. One that is registered later lists the cloud itself.
       const searches = await ledger.searches.covering(ref);
-      const record = await this.commit(previous, { ...request, reading }, searches);
+      const record = await this.commit(previous, { ...request, reading, addresses }, searches);
       if (record) return record;
     }
     throw new Error(`${resourceKey(ref)} keeps changing in the ledger.`);
@@ -104,7 +110,7 @@ export class Observer {
     const met = await concurrently(requests, async (request) => {
       const key = resourceKey(request.ref);
       const resource = readable(found).find(({ ref }) => resourceKey(ref) === key);
-      if (!resource) return [];
+      if (!resource || records.get(key)?.value.addresses) return [];
       const observation = { ...request, reading: { status: 'found', resource } } as const;
       return (await this.commit(records.get(key), observation, searches)) ? [request.ref] : [];
     });
@@ -270,7 +276,9 @@ export class Observer {
     const { ref, recheckAt: due } = next;
     const now = this.engine.clock.now();
     if (due !== undefined && !(due === previous?.value.recheckAt && isOnItsWay(due, now))) {
-      await this.queueFor([next]).send([hintMessage({ type: 'recheck', ref, due }, due - now)]);
+      const routine = isRoutine(next, this.engine.settings, now) || undefined;
+      const hint = { type: 'recheck', ref, due, routine } as const;
+      await this.queueFor([next]).send([hintMessage(hint, due - now)]);
     }
     // An event always raises the version, which turns away whoever read the cloud before it.
     const unchanged = previous && !observation.byEvent && sameJson(previous.value, next);

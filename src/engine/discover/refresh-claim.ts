@@ -1,11 +1,12 @@
-import { statusReason, type StatusReason } from '../../model/status.js';
+import type { Resource } from '../../model/resource.js';
+import { stateOf, statusReason, type StatusReason } from '../../model/status.js';
 import { quote } from '../../model/suggest.js';
 import { formFor, kindNamed } from '../contracts/catalog.js';
 import type { Form, Lookup } from '../contracts/link-type.js';
 import type { ParseContext } from '../declarations/interpret.js';
 import { whyNotReady } from '../declarations/resolve.js';
 import { meetsConditions } from '../declarations/search.js';
-import { whyNotShared } from '../declarations/selection.js';
+import { select, vicinityOf, whyNotShared } from '../declarations/selection.js';
 import type { Claim } from '../ledger/records.js';
 import { isLost } from '../shared/claim-state.js';
 import { sameValue } from '../shared/values.js';
@@ -17,9 +18,10 @@ export interface LookupContext extends ParseContext {
 /** Updates a claim from its source. A `blocked` claim cannot become ready, but can become gone. */
 export async function refreshClaim(
   claim: Claim,
-  { catalog, settings, lookup }: LookupContext,
+  context: LookupContext,
   blocked?: StatusReason,
 ): Promise<Claim> {
+  const { catalog, settings, lookup } = context;
   const { source, meaning, target } = claim;
   if (!source) return claim;
   const kind = kindNamed(catalog, source.ref.kind);
@@ -32,6 +34,7 @@ export async function refreshClaim(
   }
 
   const { resource } = found;
+  if (claim.merged) return refreshMerged(claim, resource, context, blocked);
   const { selection } = meaning;
   if (selection && !('refs' in selection) && !meetsConditions(selection, resource)) {
     const message = `${resource.uri} no longer matches ${quote(selection.text)}.`;
@@ -42,11 +45,13 @@ export async function refreshClaim(
   const notReady = whyNotReady(resource);
   if (notReady) return hold(seen, notReady);
 
+  const polls = form.usesAddresses && kind.addresses && claim.ended === undefined;
   const desire = form.desire(meaning.spec, {
     target,
     source: resource,
     kind,
     use: meaning.use,
+    addresses: polls ? await lookup.addresses(source.ref) : undefined,
     settings,
   });
   if ('why' in desire) {
@@ -63,6 +68,45 @@ export async function refreshClaim(
   const lostValue = changed && givenUp ? claim.value : claim.lostValue;
   const ready = { standing: 'ready', verdict: undefined, urgent: undefined } as const;
   return { ...seen, ...ready, value, lostValue, pooled, note };
+}
+
+/** Updates a claim from all the matches of its selector. */
+async function refreshMerged(
+  claim: Claim,
+  carrier: Resource,
+  { catalog, settings, lookup }: LookupContext,
+  blocked: StatusReason | undefined,
+): Promise<Claim> {
+  const { keyword, selection, spec, use } = claim.meaning;
+  const { type, form } = formFor(catalog, keyword);
+  if (!selection) return claim;
+  const { resources, why: incomplete } = await select(selection, {
+    catalog,
+    settings,
+    lookup,
+    vicinity: vicinityOf(kindNamed(catalog, carrier.ref.kind), carrier.ref),
+    confinedTo: confinement(claim, form),
+    fits: (kind) => form.accepts(kind),
+    admits: (match) => form.admits?.(match, carrier) ?? true,
+    merges: (kind) => form.mergesEvery?.(kind) ?? false,
+    merged: true,
+  });
+  const desires = resources.map((source) => {
+    const [why, kind] = [whyNotReady(source), kindNamed(catalog, source.ref.kind)];
+    return why ? { why } : form.desire(spec, { target: claim.target, source, kind, use, settings });
+  });
+  const values = desires.flatMap((desire) => ('value' in desire ? [desire.value] : []));
+  const reasons = desires.flatMap((desire) => ('why' in desire ? desire.why : []));
+  if (values.length === 0) {
+    const message = `Nothing matches ${quote(selection.text)} now. This resolves by itself once something does.`;
+    const why = reasons[0] ?? statusReason('NoMatch', message);
+    return incomplete ? hold(claim, incomplete) : lose(claim, 'gone', why);
+  }
+  if (blocked) return hold(claim, blocked);
+  // While a place cannot be listed, nothing is known to have left.
+  if (incomplete && claim.value !== undefined && !isLost(claim)) values.push(claim.value);
+  const note = reasons.find((why) => stateOf(why) !== 'Waiting')?.message;
+  return { ...claim, standing: 'ready', verdict: undefined, value: type.merge?.(values), note };
 }
 
 /** The account that a claim's sources must be in, unless the config lists them as `shared`. */

@@ -1,4 +1,4 @@
-import { resourceKey, type Cloud, type ResourceRef } from '../../model/resource.js';
+import { resourceKey, type Addresses, type Cloud, type ResourceRef } from '../../model/resource.js';
 import { digest } from '../../util/digest.js';
 import { once } from '../../util/once.js';
 import type { Lookup, LookupResult, Search, SearchResult } from '../contracts/link-type.js';
@@ -47,6 +47,12 @@ export class WatchingLookup implements Lookup {
   async refresh(ref: ResourceRef): Promise<LookupResult> {
     await this.watch(topics.resource(resourceKey(ref)));
     return this.finder.refresh(ref);
+  }
+
+  async addresses(ref: ResourceRef): Promise<Addresses | undefined> {
+    await this.watch(topics.resource(resourceKey(ref)));
+    await this.watch(topics.addresses(resourceKey(ref)));
+    return this.finder.addresses(ref);
   }
 
   async search(search: Search): Promise<SearchResult> {

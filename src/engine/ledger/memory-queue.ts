@@ -49,6 +49,11 @@ export class MemoryQueue implements Queue {
     return this.entries.size;
   }
 
+  /** Those that no consumer has received yet. */
+  get waiting(): QueuedMessage[] {
+    return [...this.entries.values()].filter(({ receives }) => receives === 0);
+  }
+
   send(messages: readonly Message[]): Promise<void> {
     const problem = messages.map((message) => this.problemWith(message)).find(Boolean);
     if (problem) return Promise.reject(new Error(problem));

@@ -1,6 +1,6 @@
 import type { LinkEntry, Settings } from '../../model/config.js';
 import type { Member } from '../../model/member.js';
-import type { Cloud, Place, Resource, ResourceRef } from '../../model/resource.js';
+import type { Addresses, Cloud, Place, Resource, ResourceRef } from '../../model/resource.js';
 import type { StateChange, StatusReason, StatusRow } from '../../model/status.js';
 import type { Search } from '../contracts/link-type.js';
 import type { ParsedDeclaration } from '../declarations/interpret.js';
@@ -23,6 +23,8 @@ export interface ResourceRecord {
   readonly ref: ResourceRef;
   /** As last seen. Its tags include those whose removal is not yet confirmed. */
   readonly resource?: Resource;
+  /** Present while a declarer uses them. */
+  readonly addresses?: Addresses;
   /** When each of those tags was first missed. */
   readonly vanished?: Readonly<Record<string, number>>;
   /** Its tags are only what its create event announced. */
@@ -126,6 +128,8 @@ export interface Claim {
   readonly declaredAt: number;
 
   readonly source?: Pick<Resource, 'ref' | 'immutableId'> & { readonly label: string };
+  /** Its value is that of every match of its selector. `source` is then the carrier. */
+  readonly merged?: boolean;
   readonly standing: ClaimState;
   /** Why it is not `ready`. */
   readonly verdict?: StatusReason;

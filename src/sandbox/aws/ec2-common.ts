@@ -10,6 +10,9 @@ import { auditedTags } from './tagging.js';
 
 export const EC2_SERVICE = { sdkId: 'EC2', name: 'ec2' } as const;
 
+/** Where a resource is, unless a test says otherwise. */
+export const DEFAULT_VPC = 'vpc-0def';
+
 export const ec2TagAudits: Pick<FleetModel<object, object>['audits'], 'tag' | 'untag'> = {
   tag: ({ ref }, tags) => [
     'CreateTags',

@@ -1,7 +1,14 @@
 import type { EC2, Instance, InstanceStateName } from '@aws-sdk/client-ec2';
 import type { AwsCloud } from './cloud.js';
 import type { Act, Handle } from './drivers.js';
-import { EC2_SERVICE, ec2Names, ec2Page, ec2TagAudits, tagSpecification } from './ec2-common.js';
+import {
+  DEFAULT_VPC,
+  EC2_SERVICE,
+  ec2Names,
+  ec2Page,
+  ec2TagAudits,
+  tagSpecification,
+} from './ec2-common.js';
 import { awsError } from './errors.js';
 import { MINUTE, type Audit, type Simulated, type Stage } from './fleet-model.js';
 import { Fleet } from './fleet.js';
@@ -23,10 +30,12 @@ export interface MachineOptions {
   /** It gets an automatic public address whenever it runs without an Elastic IP. Default: true. */
   readonly public: boolean;
   readonly dualStack: boolean;
+  readonly vpc: string;
 }
 
 export interface Machine {
   readonly public: boolean;
+  readonly vpc: string;
   readonly privateIp: string;
   readonly publicIp?: string;
   readonly ipv6?: string;
@@ -59,7 +68,8 @@ export function ec2InstancesFake(cloud: AwsCloud): Ec2InstancesFake {
     createMs: BOOT_MS,
     deleteMs: HALT_MS,
     lingerMs: 60 * MINUTE,
-    details: ({ public: isPublic = true, dualStack }) => ({
+    details: ({ public: isPublic = true, dualStack, vpc = DEFAULT_VPC }) => ({
+      vpc,
       public: isPublic,
       privateIp: address(10, 0, ++issued),
       ipv6: dualStack ? `2001:db8::${issued.toString(16)}` : undefined,
@@ -198,6 +208,7 @@ function describe(machine: Simulated<Machine>): Instance {
   const IpOwnerId = machine.elasticIp ? machine.ref.account : 'amazon';
   return {
     ...basics,
+    VpcId: machine.vpc,
     PrivateIpAddress: machine.privateIp,
     PublicIpAddress: PublicIp,
     Ipv6Address: machine.ipv6,

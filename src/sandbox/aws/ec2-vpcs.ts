@@ -3,6 +3,7 @@ import type { AwsCloud } from './cloud.js';
 import { EC2_SERVICE, ec2Names, ec2Page, ec2TagAudits, tagSpecification } from './ec2-common.js';
 import { MINUTE, statusOf, type Simulated } from './fleet-model.js';
 import { Fleet } from './fleet.js';
+import { interfaceIds } from './network.js';
 import { tagList } from './tagging.js';
 import { vpcDirectory } from './vpc-directory.js';
 
@@ -130,6 +131,7 @@ function describeEndpoint(one: Simulated<EndpointOptions>): VpcEndpoint {
     IpAddressType: one.ipAddressType,
     DnsOptions: { DnsRecordIpType: one.dnsRecordIpType },
     DnsEntries: one.type === 'Interface' ? [...own, privateName] : [],
+    NetworkInterfaceIds: one.type === 'Interface' ? interfaceIds(one) : [],
     CreationTimestamp: new Date(one.createdAt),
     Tags: tagList(one.tags),
   };

@@ -12,6 +12,7 @@ import { COMMON_TAG_TEXT, MINUTE, statusOf, type Simulated } from './fleet-model
 import { Fleet } from './fleet.js';
 import type { CallContext } from './service.js';
 import { auditedTags, tagList } from './tagging.js';
+import { targetGroupsFake, type TargetGroupsFake } from './target-groups.js';
 
 const MAX_ARNS = 20;
 const TYPE_IN_ARN = { application: 'app', network: 'net', gateway: 'gwy' };
@@ -22,12 +23,13 @@ export interface Balancer {
   readonly aliasZoneId: string;
 }
 
-export interface Elbv2Fake {
+export interface Elbv2Fake extends TargetGroupsFake {
   readonly loadBalancers: Fleet<Balancer, Balancer>;
   setIpAddressType(balancer: Handle, ipAddressType: IpAddressType, act?: Act): void;
 }
 
 export function elbv2Fake(cloud: AwsCloud): Elbv2Fake {
+  const groups = cloud.use(targetGroupsFake);
   const loadBalancers = new Fleet<Balancer, Balancer>(cloud, {
     kind: 'elbv2-load-balancer',
     service: 'elasticloadbalancing',
@@ -80,7 +82,11 @@ export function elbv2Fake(cloud: AwsCloud): Elbv2Fake {
         return { LoadBalancers: items.map(describe), NextMarker: next };
       },
       DescribeTags: ({ ResourceArns = [] }, call) => ({
-        TagDescriptions: named(ResourceArns, call).map(({ arn, tags }) => ({
+        TagDescriptions: (ResourceArns[0]?.includes(':targetgroup/') &&
+        ResourceArns.length <= MAX_ARNS
+          ? ResourceArns.map((arn) => groups.groupNamed(arn, call))
+          : named(ResourceArns, call)
+        ).map(({ arn, tags }) => ({
           ResourceArn: arn,
           Tags: tagList(tags),
         })),
@@ -89,6 +95,7 @@ export function elbv2Fake(cloud: AwsCloud): Elbv2Fake {
   });
 
   return {
+    ...groups,
     loadBalancers,
     setIpAddressType(handle, ipAddressType, act = {}) {
       loadBalancers.put({ ...loadBalancers.current(handle), ipAddressType });

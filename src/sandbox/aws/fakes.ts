@@ -13,6 +13,7 @@ import { kinesisFake } from './kinesis.js';
 import { lambdaFake } from './lambda.js';
 import { logsFake } from './logs.js';
 import { memorydbFake } from './memorydb.js';
+import { networkFake } from './network.js';
 import { opensearchFake } from './opensearch.js';
 import { organizationFake } from './organization.js';
 import { provisioningFake } from './provisioning.js';
@@ -36,6 +37,7 @@ const fakes = {
   elasticache: elasticacheFake,
   elbv2: elbv2Fake,
   memorydb: memorydbFake,
+  network: networkFake,
   opensearch: opensearchFake,
   rds: rdsFake,
   redshift: redshiftFake,

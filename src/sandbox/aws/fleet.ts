@@ -5,6 +5,7 @@ import type { AwsCloud } from './cloud.js';
 import { drivers, type Act, type Creation, type Driver, type Handle } from './drivers.js';
 import { awsError } from './errors.js';
 import type { Audit, FleetModel, Simulated, Stage } from './fleet-model.js';
+import { networkFake } from './network.js';
 import { taggingFake } from './tagging.js';
 
 const MAX_TAGS = 50;
@@ -140,6 +141,7 @@ export class Fleet<Details extends object = object, Options = object> implements
       this.bySerial.delete(serial);
       this.after(this.model.lingerMs ?? 0, () => this.store.delete(place, ref.id));
     }
+    this.cloud.use(networkFake).note(resource);
     this.model.changed?.(resource, before, act);
     return resource;
   }

@@ -16,6 +16,7 @@ import {
   type DatabaseFleet,
   type DatabaseOptions,
 } from './rds-fleets.js';
+import { networkFake } from './network.js';
 import { rename } from './renaming.js';
 import { auditedTags, tagList } from './tagging.js';
 
@@ -37,6 +38,8 @@ export interface RdsFake {
    * nothing has the name until green takes it, `delayMs` later.
    */
   switchOver(blue: Handle, act?: Act): { current: Handle; retired: Handle };
+  /** Its endpoint gets a new address, which is returned. */
+  failOver(database: Handle, act?: Act): string[];
 }
 
 export function rdsFake(cloud: AwsCloud): RdsFake {
@@ -106,6 +109,17 @@ export function rdsFake(cloud: AwsCloud): RdsFake {
   }
 
   return {
+    failOver(database, act = {}) {
+      const fleet = fleetOf(database);
+      const [subject, id] = fleet === instances ? ['Instance', '0049'] : ['Cluster', '0071'];
+      const detail = {
+        SourceArn: database.arn,
+        EventCategories: ['failover'],
+        EventID: `RDS-EVENT-${id}`,
+      };
+      fleet.announce(database, `RDS DB ${subject} Event`, detail, act);
+      return cloud.use(networkFake).move(database);
+    },
     instances,
     clusters,
     docdbClusters,

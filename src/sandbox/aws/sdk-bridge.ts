@@ -7,6 +7,7 @@ import type { Settings } from '../../model/config.js';
 import type { WorkerName } from '../../model/topology.js';
 import type { Caller } from '../wire.js';
 import type { AwsCloud } from './cloud.js';
+import { networkFake } from './network.js';
 import { organizationFake } from './organization.js';
 
 const SESSION_MS = 3_600_000;
@@ -56,6 +57,7 @@ export function connectAws(
     worker,
     table,
     clock: cloud.world.clock,
+    resolve: (host) => cloud.use(networkFake).resolve(caller, host),
     construct(type, config, place) {
       const client = new type({ ...config, ...OFFLINE });
       const role = place.account === home.account ? functionRoleName(home, worker) : spokeRole.name;

@@ -22,6 +22,7 @@ const EVERYTHING: ConfigInput = {
   zones: [{ domain: 'corp.internal', associate: [HOME, SPOKE] }],
   logs: { destinations: ['arn:aws:*:*:*:*'] },
   parameters: ['/app/'],
+  targetGroups: ['arn:aws:elasticloadbalancing:*:*:targetgroup/*'],
 };
 
 const referenceWriters = awsWriters.filter(({ name }) => name !== 'route53');

@@ -3,7 +3,7 @@ import * as cdk from 'aws-cdk-lib';
 import { Annotations, Match, Template } from 'aws-cdk-lib/assertions';
 import { CfnAutoScalingGroup } from 'aws-cdk-lib/aws-autoscaling';
 import { Vpc } from 'aws-cdk-lib/aws-ec2';
-import { ApplicationLoadBalancer } from 'aws-cdk-lib/aws-elasticloadbalancingv2';
+import { ApplicationLoadBalancer, CfnTargetGroup } from 'aws-cdk-lib/aws-elasticloadbalancingv2';
 import { Stream } from 'aws-cdk-lib/aws-kinesis';
 import { LogGroup } from 'aws-cdk-lib/aws-logs';
 import * as rds from 'aws-cdk-lib/aws-rds';
@@ -32,6 +32,20 @@ function tagsIn(stack: cdk.Stack) {
 }
 
 describe('the tag', () => {
+  test('declares the targets of a target group, and of nothing else', () => {
+    const stack = newStack();
+    const options = { from: 'rds-instance/orders', port: 5432 };
+    LatebindTags.of(new CfnTargetGroup(stack, 'Group', { targetType: 'ip' })).targets(options);
+    expect(tagsIn(stack)).toEqual([
+      [
+        CfnTargetGroup.CFN_RESOURCE_TYPE_NAME,
+        'latebind:targets',
+        'from=rds-instance/orders port=5432',
+      ],
+    ]);
+    expect(() => LatebindTags.of(database(stack)).targets(options)).toThrow(/belongs on/);
+  });
+
   test('reaches the instances of an Auto Scaling group', () => {
     const stack = newStack();
     const group = new CfnAutoScalingGroup(stack, 'Group', {
