@@ -13,6 +13,8 @@ export type Declaration = {
   readonly value: LinkEntry[string];
   /** It comes from an `each` entry that the resource matches. */
   readonly fromEach?: boolean;
+  /** The accounts and OUs in which its entry looks for a carrier. */
+  readonly among?: readonly string[];
 } & (DeclarationKey | { readonly mistyped: StatusReason });
 
 const CARRIER_KEYS = ['on', 'each'];

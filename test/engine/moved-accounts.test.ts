@@ -152,3 +152,48 @@ test('an OU that replaces an ID deletes nothing while the organization cannot be
   expect(scene.lookup(NAME)).toHaveLength(1);
   expect(await scene.status()).toMatchObject([KEPT]);
 });
+
+test.each([
+  [
+    'each.accounts',
+    (ou: string) => ({ each: { kind: 'rds-instance', accounts: [ou] }, dns: NAME }),
+  ],
+  ['on', (ou: string) => ({ on: `rds-instance/db account=${ou}`, dns: NAME })],
+  ['a selector', (ou: string) => ({ dns: `${NAME} where:app=a account=${ou}` })],
+])('an account that left the OU in %s without an event supplies no value', async (_, entry) => {
+  const { scene, organization, units } = await startOrganization(({ production }) => ({
+    zones: [{ domain: 'example.com', claimants: [SHOP] }],
+    links: { one: entry(production) },
+  }));
+  organization.moveAccount(SHOP, units.staging, { silent: true });
+  scene.aws.rds.instances.create({ name: 'db', account: SHOP, tags: { app: 'a' }, delayMs: 0 });
+  await scene.runUntilIdle();
+  expect(scene.batches().length).toBe(0);
+});
+
+test('remove deletes nothing in a zone with mode: observe', async () => {
+  const { scene, organization, units, config } = await startOrganization();
+  scene.database('db', NAME, { account: SHOP });
+  await scene.runUntilIdle();
+  const zones = [
+    { domain: 'example.com', claimants: [units.production], mode: 'observe' as const },
+  ];
+  await scene.redeploy({ ...config, zones });
+  organization.removeAccount(SHOP);
+  await scene.runUntilIdle();
+  await scene.complete(requestOnLink(scene.deps, LINK, 'remove'));
+  await scene.runUntilIdle();
+  expect(scene.lookup(NAME)).toHaveLength(1);
+});
+
+test('a list of accounts without an organization keeps the rows of an account that is taken out', async () => {
+  const zones = [{ domain: 'example.com', claimants: [SHOP] }];
+  const scene = await Scene.start({ accounts: [SHOP], zones });
+  scene.database('holder', NAME, { account: SHOP });
+  await scene.runUntilIdle();
+  scene.database('standby', NAME, { account: SHOP });
+  await scene.runUntilIdle();
+  await scene.redeploy({ zones: [{ domain: 'example.com' }] });
+  await scene.sweep();
+  expect(await linkRows(scene)).toHaveLength(2);
+});

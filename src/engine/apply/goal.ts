@@ -79,7 +79,9 @@ export function goalOf(
   const mayBeOwned = record.owned !== undefined || record.intents.length > 0;
   if (request?.value.action === 'remove' && mayBeOwned && mayRevoke(holders, type, settings)) {
     const aim = { to: 'withdraw', sourceGone: true } as const;
-    return { ...facts, aim, mode: settings.mode, ended: lead.ended !== undefined, revoked: true };
+    const inZone = permitFor(type, { ...lead, trusted: true }, settings, undefined);
+    const mode = isStatusReason(inZone) ? settings.mode : inZone;
+    return { ...facts, aim, mode, ended: lead.ended !== undefined, revoked: true };
   }
   // If claims share a link, the most cautious mode applies.
   const modes = holders.map(({ meaning }) => meaning.mode);

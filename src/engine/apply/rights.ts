@@ -1,4 +1,9 @@
+import type { Settings } from '../../model/config.js';
+import { isUnit } from '../../model/member.js';
+import { isAmong } from '../../model/organization.js';
 import { isStatusReason } from '../../model/status.js';
+import { searchedAccounts } from '../declarations/visibility.js';
+import type { Claim } from '../ledger/records.js';
 import type { Engine } from '../shared/context.js';
 import { confirmMembers } from '../shared/membership.js';
 import { permitFor } from './goal.js';
@@ -14,17 +19,34 @@ export async function withCurrentRights(
 ): Promise<readonly Planned[]> {
   const { settings } = engine;
   if (!settings.members) return changing;
-  const isDenied = ({ goal, plan: { change } }: Planned, under = settings): boolean => {
-    const [lead] = goal.election.holders;
-    if (!lead || goal.cleansUp || change?.to === undefined) return false;
-    return isStatusReason(permitFor(goal.type, lead, under, change.to));
-  };
   const withoutUnits = { ...settings, members: undefined };
   const accounts = changing
-    .filter((work) => isDenied(work, withoutUnits))
-    .flatMap(({ goal }) => goal.election.holders.slice(0, 1))
-    .flatMap(({ account, source }) => [account, source?.ref.account ?? account])
+    .flatMap((work) => deniedAccounts(work, withoutUnits))
     .filter((account) => settings.members?.has(account));
   await confirmMembers(engine, [...new Set(accounts)]);
-  return changing.filter((work) => !isDenied(work));
+  return changing.filter((work) => deniedAccounts(work, settings).length === 0);
+}
+
+/** The accounts that a write depends on, and that these settings do not allow it for. */
+function deniedAccounts({ goal, plan: { change } }: Planned, settings: Settings): string[] {
+  const { holders } = goal.election;
+  const [lead] = holders;
+  if (!lead || goal.cleansUp || change?.to === undefined) return [];
+  if (isStatusReason(permitFor(goal.type, lead, settings, change.to))) {
+    return [lead.account, lead.source?.ref.account ?? lead.account];
+  }
+  return holders
+    .filter(({ standing }) => standing === 'ready')
+    .flatMap((claim) => outsideTheirUnits(claim, settings));
+}
+
+/** The accounts of a claim's carrier and source, if outside the OUs in which they were found. */
+function outsideTheirUnits(claim: Claim, settings: Settings): string[] {
+  const { among = [], account, meaning, source } = claim;
+  const outside = (list: readonly string[], one: string | undefined): string[] =>
+    one && list.some(isUnit) && !isAmong(list, one, settings) ? [one] : [];
+  return [
+    ...outside(among, account),
+    ...outside(searchedAccounts(meaning.selection), source?.ref.account),
+  ];
 }

@@ -46,5 +46,10 @@ export function whyNotSearched(
   settings: Settings,
 ): StatusReason | undefined {
   if (!selection || 'refs' in selection || !/^\d{12}$/.test(account)) return undefined;
-  return whyOutside(selection.account?.split('+') ?? [], account, settings);
+  return whyOutside(searchedAccounts(selection), account, settings);
+}
+
+/** The accounts and OUs in a selector's `account=`. */
+export function searchedAccounts(selection: Selection | undefined): string[] {
+  return selection && !('refs' in selection) ? (selection.account?.split('+') ?? []) : [];
 }

@@ -1,5 +1,6 @@
 import { declarationText, type Declaration } from '../../model/declarations.js';
 import type { Kind } from '../../model/kind.js';
+import { isUnit } from '../../model/member.js';
 import { resourceKey, type Resource } from '../../model/resource.js';
 import { isStatusReason, statusReason, type StatusReason } from '../../model/status.js';
 import { formFor, linkTypeNamed } from '../contracts/catalog.js';
@@ -69,6 +70,7 @@ export async function claimsOf(declaration: Declaration, declarer: Declarer): Pr
     const before = declarer.earlier.find((claim) => claim.link === link);
     const fresh: Claim = {
       ...identity,
+      among: declaration.among?.some(isUnit) ? declaration.among : undefined,
       link,
       type: type.name,
       scope: type.scope(target),

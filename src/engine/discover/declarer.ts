@@ -15,7 +15,12 @@ import { eachEntriesFor, eachEntriesOutside } from '../declarations/each.js';
 import { carrierOf } from '../declarations/entry.js';
 import type { ParseContext } from '../declarations/interpret.js';
 import { select, vicinityOf } from '../declarations/selection.js';
-import { whyNotSearched, whyOutside, whyUnwatched } from '../declarations/visibility.js';
+import {
+  searchedAccounts,
+  whyNotSearched,
+  whyOutside,
+  whyUnwatched,
+} from '../declarations/visibility.js';
 import type { Claim, DeclaredEntry, DeclarerRecord, ResourceRecord } from '../ledger/records.js';
 import type { Declarer } from './claims.js';
 import { lookupResultOf } from './observation.js';
@@ -92,6 +97,7 @@ export async function profileOfResource(
         written: `${label}.${one.written}`,
         key: `${label}.${one.written}`,
         fromEach: true,
+        among: each.accounts,
       },
       isLeaving: ['', ...Object.keys(each.where ?? {})].some(isMissing),
     })),
@@ -144,7 +150,7 @@ export async function profileOfResource(
 
 /** Until the organization has been listed once, no account is known to be outside it. */
 function hasDeparted(kind: Kind, { account }: ResourceRef, settings: Settings): boolean {
-  return !kind.isZone && !isReadIn(kind, account, settings) && settings.members?.size !== 0;
+  return !kind.isZone && !isReadIn(kind, account, settings) && Boolean(settings.members?.size);
 }
 
 /** Ignores tags that an instance copied from its cluster, even after the cluster drops them. */
@@ -223,7 +229,7 @@ export async function profileOfEntry(
   const found = await context.lookup.get(resource.ref);
   return {
     ...profile,
-    declarations,
+    declarations: declarations.map((one) => ({ ...one, among: searchedAccounts(on) })),
     whyKept,
     identity: { ...profile.identity, account: resource.ref.account },
     carrier: { resource, kind },

@@ -5,7 +5,7 @@ import { sameJson } from '../../util/same-json.js';
 import { linkTypeNamed } from '../contracts/catalog.js';
 import { MAX_RETRIES } from '../contracts/messages.js';
 import type { ParsedDeclaration } from '../declarations/interpret.js';
-import { whyNotSearched } from '../declarations/visibility.js';
+import { whyNotSearched, whyOutside } from '../declarations/visibility.js';
 import type { Claim, DeclarerRecord, Problem } from '../ledger/records.js';
 import { isLost } from '../shared/claim-state.js';
 import type { Engine } from '../shared/context.js';
@@ -48,8 +48,13 @@ export async function evaluate(
       ? whyNotSearched(selection, source.ref.account, settings)
       : undefined;
   for (const claim of previous.claims.filter(({ ended }) => ended === undefined)) {
+    const declared = live.get(claim.link);
+    // An obstacle carries a claim over, even if its carrier's account has moved.
+    const outside = declared?.among && whyOutside(declared.among, declared.account, settings);
+    if (outside) live.delete(claim.link);
     const next = live.get(claim.link);
-    const blocked = (next ? undefined : profile.whyKept?.(claim)) ?? whyMoved(next ?? claim);
+    const blocked =
+      outside ?? (next ? undefined : profile.whyKept?.(claim)) ?? whyMoved(next ?? claim);
     if (!blocked || !(await isInUse(engine, claim))) continue;
     const [kept] = next
       ? [isLost(next) ? next : hold(next, blocked)]

@@ -115,6 +115,8 @@ export interface Claim {
   readonly account: string;
   /** It comes from the config, so `claimants` does not apply. */
   readonly trusted?: boolean;
+  /** It exists only while `account` is among these, which include an OU: in `each` or `on`. */
+  readonly among?: readonly string[];
   readonly immutableId?: string;
   readonly retired?: boolean;
   readonly createdAt?: number;

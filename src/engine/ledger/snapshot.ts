@@ -86,7 +86,10 @@ async function* scan(ledger: Ledger, onMark?: () => void): AsyncIterable<LedgerP
   yield* partsIn(ledger.table.scan(isPart));
 }
 
-/** A scan returns a partition's items in the order of their keys, so those of a link are adjacent. */
+/**
+ * DynamoDB stores a partition's items in the order of their keys. This assumes that a scan returns
+ * them so, and those of a link adjacent, which AWS promises only for a query.
+ */
 async function* partsIn(items: AsyncIterable<Item>): AsyncIterable<LedgerPart> {
   const ofLink: Item[] = [];
   for await (const item of items) {
