@@ -18,6 +18,7 @@ import { firstSweep, largeSweep, scale } from './scenarios/scale.js';
 import { single } from './scenarios/single.js';
 import { sweep } from './scenarios/sweep.js';
 import { targets } from './scenarios/targets.js';
+import { tasks } from './scenarios/tasks.js';
 
 const SCENARIOS: Record<string, (run: Run) => Promise<Row[]>> = {
   queued,
@@ -34,6 +35,7 @@ const SCENARIOS: Record<string, (run: Run) => Promise<Row[]>> = {
   isolation,
   deletion,
   targets,
+  tasks,
   contended,
   loading,
   month,

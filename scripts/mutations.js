@@ -114,7 +114,7 @@ export const MUTATIONS = [
     invariant: 11,
     fault: 'A function sleeps until the next read',
     file: `${DISCOVER}/observer.ts`,
-    from: "await this.queueFor([next]).send([hintMessage({ type: 'recheck', ref, due }, due - now)]);",
+    from: 'await this.queueFor([next]).send([hintMessage(hint, due - now)]);',
     to: "await this.engine.clock.sleep(due - now); await this.queueFor([next]).send([hintMessage({ type: 'recheck', ref, due }, 1000)]);",
   },
   {

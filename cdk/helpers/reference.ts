@@ -112,6 +112,22 @@ export class LatebindReference extends Construct {
     return this.attribute('ipv6');
   }
 
+  get brokers(): string {
+    return this.attribute('brokers');
+  }
+
+  get brokersIam(): string {
+    return this.attribute('brokers-iam');
+  }
+
+  get brokersScram(): string {
+    return this.attribute('brokers-scram');
+  }
+
+  get brokersTls(): string {
+    return this.attribute('brokers-tls');
+  }
+
   /** The reference as text, and the part of it that can be validated at synthesis. */
   private textsOf(reference: string | Selector): [string, string | undefined] {
     if (typeof reference === 'string') {

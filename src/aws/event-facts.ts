@@ -18,7 +18,8 @@ const COPYING_CALL = /^(Restore|Copy|Switchover)|ReadReplica$/;
 const COPYING_MEMBER =
   /^(snapshot(Name|Arns.*|Identifier)|launchTemplate|replicationSource.*|new[A-Z].*)$/;
 const CREATING_CALL = /^Create(?!Tags)/;
-const DELETING_CALL = /^(Delete|Terminate|Release)(?!Tags|MountTarget)/;
+const DELETING_CALL =
+  /^(Delete|Terminate|Release|StopTask)(?!Tags|MountTarget|UserPoolDomain|Bucket.)/;
 const TAGGING_CALL = /^(?!Delete|Remove|Untag).*Tag/;
 /** The fields in which a service's native event says what happened. */
 const NATIVE_SUMMARY = ['detail.state', 'detail.EventCategories'];

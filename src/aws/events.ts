@@ -149,7 +149,8 @@ function refFor(
   const plain = /^arn(:|%3A)/i.test(text) ? unescape(text) : text;
   const arn = parseArn(plain);
   if (arn) {
-    const ref = kind.parse(plain, settings);
+    const name = kind.nameIn?.(plain);
+    const ref = name ? { kind: kind.name, ...place, id: name } : kind.parse(plain, settings);
     return ref && { ...ref, account: arn.accountId || place.account };
   }
   const id = kind.idFromEvent ? kind.idFromEvent(plain) : plain;

@@ -32,7 +32,7 @@ export interface EventRule {
 export const PATTERN_LIMIT = 2048;
 
 const GLOBAL_SERVICES = awsKinds.flatMap((kind) =>
-  kind.global ? kind.events.map(({ service }) => service) : [],
+  kind.global && !kind.unindexed ? kind.events.map(({ service }) => service) : [],
 );
 const ABSENT = { exists: false };
 const UNREAD_TYPES = [

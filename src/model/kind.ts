@@ -36,6 +36,8 @@ export interface Kind {
   readonly listsLateTags?: boolean;
   /** Its private addresses need a read of their own, and are polled while a link uses them. */
   readonly addresses?: object;
+  /** The tag index of its place does not show it, so every sweep lists it. */
+  readonly unindexed?: boolean;
   /** One call can list several of them by ID, so a burst of events needs few reads. */
   readonly listsByIds?: boolean;
   /** `read` also answers for accounts that are not watched. */

@@ -32,6 +32,10 @@ export const ATTRIBUTES = [
   'private-ip',
   'public-ip',
   'ipv6',
+  'brokers',
+  'brokers-iam',
+  'brokers-scram',
+  'brokers-tls',
 ] as const;
 
 export type Attribute = (typeof ATTRIBUTES)[number];
@@ -72,6 +76,8 @@ export interface Resource {
   readonly group?: ResourceRef;
   /** Present where Route 53 can alias `endpoint`. */
   readonly alias?: AliasTarget;
+  /** The only DNS name under which its endpoint reaches it. Another would reach a stranger's. */
+  readonly servesOnly?: string;
   /** Present on DNS zones. The domain is in lower case and punycode, without the final dot. */
   readonly zone?: { readonly domain: string; readonly visibility: Visibility };
   /** The short name of its Google network, for `network=`. */
@@ -100,6 +106,8 @@ export interface Addresses {
 
 export interface AliasTarget {
   readonly zoneId: string;
+  /** The host to alias, if that is not `endpoint`. */
+  readonly host?: string;
   readonly ipv4: boolean;
   readonly ipv6: boolean;
   /** Route 53 accepts this alias in public zones only. */

@@ -2,6 +2,16 @@
 # for the account 111111111111.
 regions: [us-east-1, eu-central-1]
 accounts: ['222222222222']
+kinds:
+  - default
+  - beanstalk-environment
+  - cognito-user-pool
+  - ec2-nat-gateway
+  - ecs-task
+  - eks-cluster
+  - global-accelerator
+  - msk-cluster
+  - s3-website
 trail: true
 dashboard: true
 alarms: true

@@ -125,6 +125,8 @@ test.each(awsKinds.map((kind) => [kind.name, kind] as const))(
     );
     const shape = (text: string) =>
       /^arn:aws:([^:]+):[^:]*:[^:]*:(\W?[a-z-]+)/i.exec(text)?.slice(1);
-    expect(kind.examples.map(shape)).toContainEqual(shape(arn));
+    // A bucket's ARN has no type before its name.
+    if (name === 's3-website') expect(kind.nameIn!(arn)).toBe('orders');
+    else expect(kind.examples.map(shape)).toContainEqual(shape(arn));
   },
 );

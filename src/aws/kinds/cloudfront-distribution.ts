@@ -7,7 +7,7 @@ import type { AwsKind } from '../kind.js';
 import { OUTSIDE_COMMON_SET } from '../tags.js';
 
 /** All distributions of a partition are in one hosted zone, which no API returns. */
-const ALIAS_ZONES: Readonly<Record<string, string>> = {
+export const CLOUDFRONT_ZONES: Readonly<Record<string, string>> = {
   aws: 'Z2FDTNDATAQYW2',
   'aws-cn': 'Z3RFFRIM2A3IF5',
 };
@@ -24,7 +24,7 @@ export const cloudfrontDistribution: AwsKind = defineKind({
   api: new AwsApi('cloudfront', () => import('@aws-sdk/client-cloudfront'), 'CloudFrontClient'),
   arn: { resource: /^distribution\/([A-Z0-9]+)$/ },
   aliasIn: 'public',
-  isOffered: (_region, partition) => partition in ALIAS_ZONES,
+  isOffered: (_region, partition) => partition in CLOUDFRONT_ZONES,
   global: true,
   attributes: ['id', 'arn', 'endpoint'],
   defaultAttribute: 'endpoint',
@@ -66,7 +66,7 @@ export const cloudfrontDistribution: AwsKind = defineKind({
     // A multi-tenant distribution is only a template. Its tenants have the domain names.
     const endpoint =
       distribution.ConnectionMode === 'tenant-only' ? undefined : distribution.DomainName;
-    const zoneId = ALIAS_ZONES[settings.home.partition];
+    const zoneId = CLOUDFRONT_ZONES[settings.home.partition];
     return {
       id,
       arn: distribution.ARN,

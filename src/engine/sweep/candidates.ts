@@ -22,7 +22,8 @@ export async function candidateKinds(
   const values = new Map<string, Set<string>>();
   for (const kind of kinds) {
     const subject = { ...place, kind: kind.name };
-    if (kind.isZone || eachEntriesAt(subject, settings).length > 0) untagged.add(kind);
+    if (kind.isZone || kind.unindexed || eachEntriesAt(subject, settings).length > 0)
+      untagged.add(kind);
     for (const { tags = {} } of searches.filter((search) => looksAt(search, subject))) {
       // A match has all of a selector's tags, so one of them is enough to find it.
       const [key, value = ''] = Object.entries(tags)[0] ?? [];

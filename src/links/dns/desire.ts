@@ -92,7 +92,9 @@ function hostRecords(
 ): Desire<DnsValue> {
   if (spec.pool)
     return unsupported(`pool=true needs IP addresses, and ${source.uri} has a host name.`);
-  const { alias } = source;
+  const { alias, servesOnly = target.name } = source;
+  if (servesOnly !== target.name)
+    return unsupported(`${source.uri} answers only under its own name. Use ${servesOnly}.`);
   const canAlias =
     alias &&
     attribute === 'endpoint' &&
@@ -103,7 +105,7 @@ function hostRecords(
     const types = [...(alias.ipv4 ? ['A'] : []), ...(alias.ipv6 ? ['AAAA'] : [])];
     const value: RecordSet[] = types
       .filter((type) => [undefined, 'alias', type.toLowerCase()].includes(spec.type))
-      .map((type) => ({ type, alias: { host, zoneId: alias.zoneId } }));
+      .map((type) => ({ type, alias: { host: alias.host ?? host, zoneId: alias.zoneId } }));
     if (value.length > 0) return { value };
     return unsupported(`${source.uri} has no address for type=${spec.type}. Remove type=.`);
   }

@@ -41,6 +41,8 @@ export interface FleetModel<Details, Options> {
   /** `rds`, for the event source `aws.rds`. */
   readonly service: string;
   readonly global?: boolean;
+  /** For a global service that is not in the partition's usual region. */
+  readonly servedFrom?: string;
   readonly createMs: number;
   readonly deleteMs: number;
   /** How long its service goes on showing a deleted one. */
@@ -52,10 +54,11 @@ export interface FleetModel<Details, Options> {
   details(options: Partial<Options>): Details;
   identify(naming: Naming, details: Details): { id: string; arn: string; endpoint: string };
   readonly audits: {
-    create(resource: Simulated<Details>): Audit;
+    /** Undefined where AWS does it by itself, which CloudTrail does not log. */
+    create(resource: Simulated<Details>): Audit | undefined;
     tag(resource: Simulated<Details>, tags: Tags): Audit;
     untag(resource: Simulated<Details>, keys: readonly string[]): Audit;
-    delete(resource: Simulated<Details>): Audit;
+    delete(resource: Simulated<Details>): Audit | undefined;
   };
   /** Runs after each change, for native events and for what follows from it. */
   changed?(resource: Simulated<Details>, before: Simulated<Details> | undefined, act: Act): void;

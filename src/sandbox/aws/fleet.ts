@@ -165,8 +165,9 @@ export class Fleet<Details extends object = object, Options = object> implements
     return latest;
   }
 
-  audit({ ref }: Handle, [eventName, requestParameters, responseElements]: Audit, act: Act): void {
-    if (act.silent) return;
+  audit({ ref }: Handle, audit: Audit | undefined, act: Act): void {
+    if (act.silent || !audit) return;
+    const [eventName, requestParameters, responseElements] = audit;
     const call = { service: this.model.service, eventName, requestParameters, responseElements };
     this.cloud.audit(call, { ...this.servedFrom(ref), actor: act.actor });
   }
@@ -197,7 +198,10 @@ export class Fleet<Details extends object = object, Options = object> implements
 
   private servedFrom({ account, region }: Place): Place {
     const { partition } = this.cloud.world.home;
-    return { account, region: region === GLOBAL ? globalRegion(partition) : region };
+    return {
+      account,
+      region: region === GLOBAL ? (this.model.servedFrom ?? globalRegion(partition)) : region,
+    };
   }
 
   private retag(resource: Simulated<Details>, tags: Tags, keys: readonly string[], act: Act): void {

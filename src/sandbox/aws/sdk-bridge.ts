@@ -27,6 +27,10 @@ const OFFLINE = {
   useFipsEndpoint: false,
   accountIdEndpointMode: 'disabled',
   authSchemePreference: [],
+  useArnRegion: false,
+  disableS3ExpressSessionAuth: true,
+  requestChecksumCalculation: 'WHEN_REQUIRED',
+  responseChecksumValidation: 'WHEN_REQUIRED',
 };
 
 /** These only dress the HTTP request, which is never sent, and some of them read files. */

@@ -5,6 +5,7 @@ import { pageOf } from '../paging.js';
 import { Store, type Viewpoint } from '../store.js';
 import type { AwsCloud } from './cloud.js';
 import { awsError } from './errors.js';
+import type { FleetModel } from './fleet-model.js';
 import { rateLimit } from './rate-limit.js';
 import type { CallContext } from './service.js';
 
@@ -31,6 +32,12 @@ export function tagList(tags: Tags): { Key: string; Value: string }[] {
 export function auditedTags(tags: Tags): { key: string; value: string }[] {
   return Object.entries(tags).map(([key, value]) => ({ key, value }));
 }
+
+/** REST APIs log the ARN in their path URL-encoded, and tags as a map. */
+export const restTagAudits: Pick<FleetModel<object, object>['audits'], 'tag' | 'untag'> = {
+  tag: ({ arn }, tags) => ['TagResource', { resourceArn: encodeURIComponent(arn), tags }],
+  untag: ({ arn }, tagKeys) => ['UntagResource', { resourceArn: encodeURIComponent(arn), tagKeys }],
+};
 
 export function taggingFake(cloud: AwsCloud): TaggingFake {
   const { clock } = cloud.world;

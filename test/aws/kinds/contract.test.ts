@@ -1,7 +1,8 @@
 import { describe, expect, test } from '@jest/globals';
 import { AUDIT_DETAIL_TYPE } from '../../../src/aws/event-selectors.js';
 import { TAGGING_ACTION } from '../../../src/aws/tags.js';
-import { placesOf } from '../../../src/model/kind.js';
+import type { Settings } from '../../../src/model/config.js';
+import { placesOf, type Kind } from '../../../src/model/kind.js';
 import { awsKinds } from '../../../src/registry/registry.js';
 import { awsError } from '../../../src/sandbox/aws/errors.js';
 import { errorText } from '../../../src/util/error-text.js';
@@ -15,6 +16,11 @@ const CONFIG = {
 };
 // Out of order, and in the characters that every service takes.
 const TAGS = { team: 'shop', 'latebind-dns': 'web.example.com ttl=30' };
+
+/** A bucket's ARN has its name, but not its place. */
+function idIn(kind: Kind, text: string, settings: Settings) {
+  return kind.parse(text, settings)?.id ?? kind.nameIn?.(text);
+}
 
 test('the sandbox can drive every kind', () => {
   const { aws } = kindBench(CONFIG);
@@ -41,11 +47,12 @@ describe.each(awsKinds.map((kind) => [kind.name, kind] as const))('%s', (name, k
     const { settings } = kindBench(CONFIG);
     expect(kind.examples).not.toHaveLength(0);
     for (const example of kind.examples) {
-      expect(kind.parse(example, settings)).toMatchObject({ kind: name });
+      expect(idIn(kind, example, settings)).toBeDefined();
+      expect(kind.parse(example, settings)?.kind ?? name).toBe(name);
       const otherService = example.replace(/^arn:aws:[^:]+/, 'arn:aws:sns');
       const withoutResource = `${example.split(':').slice(0, 5).join(':')}:`;
       for (const text of [otherService, withoutResource, 'arn:aws', 'two words', '']) {
-        expect(kind.parse(text, settings)).toBeUndefined();
+        expect(idIn(kind, text, settings)).toBeUndefined();
       }
     }
   });
@@ -55,7 +62,7 @@ describe.each(awsKinds.map((kind) => [kind.name, kind] as const))('%s', (name, k
     const { settings } = kindBench({}, { home });
     for (const example of kind.examples) {
       const there = example.replace('arn:aws:', 'arn:aws-eusc:').replace('us-east-1', home.region);
-      expect(kind.parse(there, settings)?.id).toBe(kind.parse(example, settings)!.id);
+      expect(idIn(kind, there, settings)).toBe(idIn(kind, example, settings));
     }
   });
 
@@ -63,7 +70,7 @@ describe.each(awsKinds.map((kind) => [kind.name, kind] as const))('%s', (name, k
     const { settings } = kindBench(CONFIG);
     const sharingOneForm = ['rds-cluster', 'docdb-cluster', 'neptune-cluster'];
     const accepted = awsKinds.filter(({ examples }) =>
-      examples.some((one) => kind.parse(one, settings)),
+      examples.some((one) => idIn(kind, one, settings)),
     );
     expect(accepted.map((other) => other.name)).toEqual(
       sharingOneForm.includes(name) ? sharingOneForm : [name],
@@ -75,7 +82,8 @@ describe.each(awsKinds.map((kind) => [kind.name, kind] as const))('%s', (name, k
     const resource = (await read(one))!;
     expect(resource).toMatchObject({ ref: one.ref, uri: one.arn, phase: 'ready' });
     expect(resource.tags).toEqual(TAGS);
-    expect(kind.parse(resource.uri, settings)).toEqual(one.ref);
+    if (name === 's3-website') expect(kind.nameIn!(resource.uri)).toBe(one.ref.id);
+    else expect(kind.parse(resource.uri, settings)).toEqual(one.ref);
     expect(kind.attributes).toEqual(expect.arrayContaining(Object.keys(resource.attributes)));
     expect(resource.attributes[kind.defaultAttribute]).toMatch(/^\S+$/);
   });
@@ -182,6 +190,11 @@ describe.each(awsKinds.map((kind) => [kind.name, kind] as const))('%s', (name, k
       'opensearch-domain': 46,
       'firehose-stream': 216,
       'efs-file-system': 213,
+      'eks-cluster': 213,
+      'global-accelerator': 213,
+      'cognito-user-pool': 424,
+      'msk-cluster': 423,
+      's3-website': 421,
     };
     expect(sandbox.wire.calls.length).toBeLessThanOrEqual(limits[name] ?? 25);
   });
@@ -191,7 +204,9 @@ describe.each(awsKinds.map((kind) => [kind.name, kind] as const))('%s', (name, k
     await read(one);
     await list(name);
     const used = sandbox.wire.calls.map(({ service, operation }) =>
-      service === 'apigateway' ? 'apigateway:GET' : `${service}:${operation}`,
+      service === 'apigateway'
+        ? 'apigateway:GET'
+        : `${service}:${operation}`.replace('s3:ListBuckets', 's3:ListAllMyBuckets'),
     );
     expect(new Set(used)).toEqual(new Set(kind.actions));
   });

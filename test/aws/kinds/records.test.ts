@@ -9,13 +9,19 @@ const ALIASED = [
   'cloudfront-distribution',
   'apigateway-domain',
   'ec2-vpc-endpoint',
+  'global-accelerator',
+  'cognito-user-pool',
+  's3-website',
 ];
 const WITH_ADDRESS = awsKinds.filter(
-  ({ defaultAttribute }) => !['id', 'name', 'arn'].includes(defaultAttribute),
+  ({ defaultAttribute }) => !['id', 'name', 'arn', 'brokers'].includes(defaultAttribute),
 );
 
 async function deployed() {
-  const { aws, sandbox } = kindBench({ zones: [{ domain: 'example.com' }] });
+  const { aws, sandbox } = kindBench({
+    regions: ['us-east-1', 'us-west-2'],
+    zones: [{ domain: 'example.com' }],
+  });
   const zone = aws.route53.createZone('example.com');
   await sandbox.deploy().runUntilIdle();
   return { aws, sandbox, records: () => aws.route53.records(zone) };
@@ -24,13 +30,19 @@ async function deployed() {
 function recordFor({ ref, endpoint, publicIp }: Simulated<{ publicIp?: string }>) {
   const name = 'app.example.com';
   if (ALIASED.includes(ref.kind)) return { name, type: 'A', alias: { host: endpoint } };
+  if (ref.kind === 'ecs-task') return { name, type: 'A', values: [endpoint] };
   return { name, type: publicIp ? 'A' : 'CNAME', values: [publicIp ?? endpoint] };
 }
+
+const PARTICULAR: Record<string, object> = {
+  'ecs-task': { tags: { 'latebind:dns': 'app.example.com use=private-ip' } },
+  's3-website': { name: 'app.example.com' },
+};
 
 describe.each(WITH_ADDRESS.map(({ name }) => name))('through the real handlers, %s', (kind) => {
   test('gets its record and loses it again, by events alone', async () => {
     const { aws, sandbox, records } = await deployed();
-    const one = aws.resources.create(kind, { tags: TAGS }) as Simulated;
+    const one = aws.resources.create(kind, { tags: TAGS, ...PARTICULAR[kind] }) as Simulated;
     await sandbox.runUntilIdle();
     expect(records()).toMatchObject([recordFor(one)]);
     expect(await sandbox.status()).toMatchObject([{ state: 'Ready', declaredBy: one.arn }]);
@@ -43,7 +55,11 @@ describe.each(WITH_ADDRESS.map(({ name }) => name))('through the real handlers, 
 
   test('gets its record and loses it again, by sweeps alone', async () => {
     const { aws, sandbox, records } = await deployed();
-    const one = aws.resources.create(kind, { tags: TAGS, silent: true }) as Simulated;
+    const one = aws.resources.create(kind, {
+      tags: TAGS,
+      silent: true,
+      ...PARTICULAR[kind],
+    }) as Simulated;
     await sandbox.runUntilIdle();
     await sandbox.sweep();
     expect(records()).toMatchObject([recordFor(one)]);

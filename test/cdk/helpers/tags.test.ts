@@ -8,7 +8,7 @@ import { Stream } from 'aws-cdk-lib/aws-kinesis';
 import { LogGroup } from 'aws-cdk-lib/aws-logs';
 import * as rds from 'aws-cdk-lib/aws-rds';
 import { CfnHostedZone, PrivateHostedZone, PublicHostedZone } from 'aws-cdk-lib/aws-route53';
-import { Bucket } from 'aws-cdk-lib/aws-s3';
+import { Queue } from 'aws-cdk-lib/aws-sqs';
 import { LatebindTags } from '../../../cdk/helpers/index.js';
 import { awsKinds } from '../../../src/registry/registry.js';
 import { propertiesOf, quickApp } from '../synthesize.js';
@@ -128,7 +128,11 @@ describe('the tag', () => {
       (resource as unknown as { _toCloudFormation(): object })._toCloudFormation(),
     ).Resources.Thing;
     const key = type === 'AWS::Kinesis::Stream' ? 'latebind-parameter' : 'latebind:parameter';
-    const tags = Properties.Tags ?? Properties.HostedZoneTags ?? Properties.FileSystemTags;
+    const tags =
+      Properties.Tags ??
+      Properties.HostedZoneTags ??
+      Properties.FileSystemTags ??
+      Properties.UserPoolTags;
     // The CDK's class for each type decides whether its tags are a list or a map.
     expect(tags).toEqual(
       Array.isArray(tags) ? [{ Key: key, Value: '/app/id use=id' }] : { [key]: '/app/id use=id' },
@@ -180,7 +184,7 @@ describe('the tag', () => {
     ],
     ['has 257 characters', (tags) => tags.parameter(`/${'a'.repeat(256)}`)],
     ['Give one of the two a `slot`', (tags) => tags.dns('a.example.com').dns('b.example.com')],
-    ['does not read AWS::S3::Bucket', (_, stack) => LatebindTags.of(new Bucket(stack, 'B'))],
+    ['does not read AWS::SQS::Queue', (_, stack) => LatebindTags.of(new Queue(stack, 'Q'))],
     ['no resource of its own', (_, stack) => LatebindTags.of(stack)],
     [
       'no resource of its own',

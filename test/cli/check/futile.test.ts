@@ -175,7 +175,7 @@ describe('an entry of the config that can never match', () => {
     ["shared: ['222222222222']", 'shared[0]', /matches no resource/],
     ['shared: [rds-instance/*]', 'shared[0]', /matches no resource/],
     [
-      "shared: ['arn:aws:s3:::bucket']",
+      "shared: ['arn:aws:sqs:us-east-1:111111111111:jobs']",
       'shared[0]',
       /not the ARN of a resource that latebind can read/,
     ],
