@@ -6,6 +6,7 @@ import { WHOLE_SCOPE } from '../ledger/scope.js';
 import type { Engine } from '../shared/context.js';
 import { reconcile, ScopeReadError, SLICE, type Round } from './reconcile.js';
 import { compareScope } from './compare.js';
+import { isDue } from './starvation.js';
 import type { Turn } from './turn.js';
 
 /** Throttling is usually brief, so this many failed reads are retried before status shows one. */
@@ -40,7 +41,8 @@ export async function apply(
   if (yielded) await ledger.scope(scope).unmark(yielded);
   const urgent = await ledger.urgentScopes.take(scope);
   const marks = await ledger.scope(scope).marks();
-  if (!marks.some(({ value }) => value.at <= at)) return;
+  const hasOlderMark = marks.some(({ value }) => value.at <= at);
+  if (marks.length === 0 || !isDue(engine, scope, hasOlderMark)) return;
   if (turn.isOver || givesWay(marks, urgent, at, clock.now()))
     return { started: false, failedReads };
 
