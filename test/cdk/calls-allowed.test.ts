@@ -6,6 +6,7 @@ import { awsKinds } from '../../src/registry/registry.js';
 import type { Handle } from '../../src/sandbox/aws/drivers.js';
 import { Sandbox } from '../../src/sandbox/sandbox.js';
 import type { Call } from '../../src/sandbox/wire.js';
+import { EVERY_KIND } from '../aws/kind-bench.js';
 import { questionsFor, recordChange } from './iam-questions.js';
 import { actionsOf, deployedRole, isAllowed, type Question } from './iam.js';
 import { HOME, memberTemplate, stackSetTemplate, synthesize } from './synthesize.js';
@@ -46,6 +47,8 @@ const config: ConfigInput = {
     ],
   },
   parameters: ['/app/'],
+  kinds: EVERY_KIND,
+  targetGroups: ['arn:aws:elasticloadbalancing:*:*:targetgroup/front/*'],
 };
 
 const stacks = synthesize(config);
@@ -124,6 +127,15 @@ async function liveThroughEverything(given = config, prepare?: (sandbox: Sandbox
       const vpc = { ...place, name: place.account === MAIN ? 'vpc-0a' : 'vpc-0b' };
       declare('ec2-vpc', vpc, { 'latebind-zones': 'home.internal shop.corp.internal' });
 
+      for (const kind of ['ec2-vpc-endpoint', 'ecs-task', 'rds-instance']) {
+        const { arn } = resources.create(kind, place);
+        declare(
+          'elbv2-target-group',
+          { ...place, name: 'front' },
+          { 'latebind-targets': `from=${arn}` },
+        );
+      }
+
       const archive = { ...place, account: ARCHIVE, admits: 'organization' as const };
       const destinations = [
         ...['kinesis-stream', 'firehose-stream', 'lambda-function'].map((kind) =>
@@ -140,7 +152,7 @@ async function liveThroughEverything(given = config, prepare?: (sandbox: Sandbox
     await sandbox.sweep();
     const rows = await sandbox.status();
 
-    const keys = ['parameter', 'dns', 'zones', 'logs'].map((type) => `latebind-${type}`);
+    const keys = ['parameter', 'dns', 'zones', 'logs', 'targets'].map((type) => `latebind-${type}`);
     for (const declarer of declarers) resources.untag(declarer, keys);
     await sandbox.runUntilIdle();
     await sandbox.sweep();
@@ -224,6 +236,14 @@ describe.each(Object.entries(spokeTemplates))('the policies, with %s,', (_, spok
     ['a TXT record', MAIN, inPublicZone({ type: 'TXT' })],
     ['an overwrite', MAIN, inPublicZone({ action: 'UPSERT' })],
     ["another account's names", ZONE_OWNER, record('Z1', 'db.example.com')],
+    [
+      'a target in another group',
+      WATCHED,
+      {
+        action: 'elasticloadbalancing:RegisterTargets',
+        resource: `arn:aws:elasticloadbalancing:us-east-1:${WATCHED}:targetgroup/other/0123`,
+      },
+    ],
     ['a record in an account without zones', WATCHED, record('Z1', 'vm.shop.corp.internal')],
     [
       "an association made by the zone's account",

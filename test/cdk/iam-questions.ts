@@ -32,6 +32,15 @@ export function questionsFor(call: Call): Question[] {
       return [
         { action, resource: arn('event-bus/default'), context: { 'events:source': 'latebind' } },
       ];
+    case 'dns':
+      // A name is resolved without AWS's APIs.
+      return [];
+    case 's3':
+      if (operation !== 'ListBuckets') break;
+      return [{ action: 's3:ListAllMyBuckets', resource: '*' }];
+    case 'elasticloadbalancing':
+      if (!operation.endsWith('egisterTargets')) break;
+      return [{ action, resource: input.TargetGroupArn! }];
     case 'apigateway': {
       const path = ['/domainnames', input.domainName ?? []].flat().join('/');
       return [{ action: 'apigateway:GET', resource: `arn:aws:apigateway:${region}::${path}` }];
