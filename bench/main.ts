@@ -14,6 +14,7 @@ import { month } from './scenarios/month.js';
 import { opentofu } from './scenarios/opentofu.js';
 import { organization } from './scenarios/organization.js';
 import { readiness } from './scenarios/readiness.js';
+import { certificates, weights } from './scenarios/records.js';
 import { firstSweep, largeSweep, scale } from './scenarios/scale.js';
 import { single } from './scenarios/single.js';
 import { sweep } from './scenarios/sweep.js';
@@ -26,6 +27,8 @@ const SCENARIOS: Record<string, (run: Run) => Promise<Row[]>> = {
   sweep,
   single,
   readiness,
+  certificates,
+  weights,
   backlog,
   scale,
   'first-sweep': firstSweep,

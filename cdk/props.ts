@@ -156,10 +156,13 @@ export interface ZoneProps {
    */
   readonly claimants?: readonly AccountId[];
   /**
-   * Lets tags claim the zone's own name, or wildcards.
-   * @default - neither
+   * Lets tags claim the zone's own name or wildcards, and allows the validation of certificates and
+   * of mail identities, delegations, routing policies, and one routed name for several accounts.
+   * @default - none of these
    */
-  readonly allow?: readonly ('apex' | 'wildcard')[];
+  readonly allow?: readonly (
+    'apex' | 'wildcard' | 'certificates' | 'mail' | 'delegation' | 'routing' | 'shared-routing'
+  )[];
   /**
    * Full names that are never touched. `*.example.com` is that one wildcard record.
    * @default - none

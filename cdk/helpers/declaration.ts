@@ -14,7 +14,8 @@ import type { Words } from '../../src/model/words.js';
 import { catalog } from '../../src/registry/registry.js';
 import type { DeclarationOptions, OneOrMore, VpcName, ZoneName } from './options.js';
 
-export type Keyword = 'dns' | 'zones' | 'vpcs' | 'logs' | 'parameter' | 'targets';
+export type Keyword =
+  'dns' | 'validate' | 'delegate' | 'zones' | 'vpcs' | 'logs' | 'parameter' | 'targets';
 
 /** Uses an empty config. The real one is in another stack, so only `latebind check` can apply it. */
 export const PARSE_CONTEXT: ParseContext = { catalog, settings: defaultSettings(UNKNOWN_HOME) };
@@ -37,7 +38,12 @@ export function wordsOf(
   const given = Object.entries(options).filter(([, value]) => value !== undefined);
   return {
     names: isTokenList ? [Fn.join(' ', names as string[])] : [names].flat().map(textOf),
-    options: Object.fromEntries(given.map(([name, value]) => [name, textOf(value)])),
+    options: Object.fromEntries(
+      given.map(([name, value]) => [
+        name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`),
+        textOf(value),
+      ]),
+    ),
     where,
   };
 }

@@ -17,6 +17,7 @@ import {
 import type {
   DeclarationOptions,
   DnsOptions,
+  GrantOptions,
   LogsOptions,
   OneOrMore,
   ParameterOptions,
@@ -36,6 +37,10 @@ export interface LatebindLinkProps extends WaitingOptions {
   readonly on?: string;
   /** Names that point at `on`, or at what `from` or `where` gives. */
   readonly dns?: Declared<string, DnsOptions>;
+  /** The validation records of the certificate or mail identity in `on`. `{}` is enough. */
+  readonly validate?: GrantOptions;
+  /** The delegation of the hosted zone in `on`. `{}` is enough. */
+  readonly delegate?: GrantOptions;
   /** The private zones to associate the VPC in `on` with. */
   readonly zones?: Declared<ZoneName, DeclarationOptions>;
   /** The VPCs to associate with the private zone in `on`. To select them, give `names: []`. */
@@ -73,7 +78,7 @@ export class LatebindLink extends Construct {
     }
     if (Object.keys(properties).length === 0) {
       const message =
-        'It declares nothing. Add one of: dns, zones, vpcs, logs, parameter, targets.';
+        'It declares nothing. Add one of: dns, validate, delegate, zones, vpcs, logs, parameter, targets.';
       throw new DeclarationError(this, message);
     }
     this.resource = addCustomResource(this, 'Default', props, {

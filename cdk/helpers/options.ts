@@ -101,6 +101,38 @@ export interface DnsOptions extends DeclarationOptions {
    * @default false
    */
   readonly pool?: boolean;
+  /**
+   * Weighted routing, from 0 to 255. It needs `set`. Give at most one of the four policies.
+   * @default - a simple record
+   */
+  readonly weight?: number;
+  /** @default - no failover routing */
+  readonly failover?: 'primary' | 'secondary';
+  /**
+   * Latency routing, by the source's region. It needs `set`.
+   * @default false
+   */
+  readonly latency?: boolean;
+  /**
+   * Geolocation routing: `continent:EU`, `DE`, `US-CA` or `default`.
+   * @default - none
+   */
+  readonly geo?: string;
+  /**
+   * Tells this routed record from the others of its name.
+   * @default - the value of `failover` or `geo`
+   */
+  readonly set?: string;
+  /**
+   * Whether an alias evaluates its target's health.
+   * @default - true for a routed alias where AWS supports it
+   */
+  readonly health?: boolean;
+  /**
+   * The ID of an existing Route 53 health check.
+   * @default - none
+   */
+  readonly healthCheck?: string;
 }
 
 export interface LogsOptions extends DeclarationOptions {
@@ -129,4 +161,13 @@ export interface ParameterOptions extends DeclarationOptions {
    * @default - the attribute alone
    */
   readonly format?: string;
+}
+
+/** For validation records and delegations, which take their names and values from the resource. */
+export interface GrantOptions extends Pick<DnsOptions, 'mode' | 'zone'> {
+  /**
+   * In seconds.
+   * @default 300
+   */
+  readonly ttl?: number;
 }

@@ -17,6 +17,7 @@ import {
 import type {
   DeclarationOptions,
   DnsOptions,
+  GrantOptions,
   LogsOptions,
   OneOrMore,
   ParameterOptions,
@@ -94,6 +95,18 @@ export class LatebindTags {
     if (this.props.teardown !== 'none') {
       forZonesOf(this.resource, words.names, options, (zone) => this.deleteBefore(zone));
     }
+    return this;
+  }
+
+  /** On a certificate or a mail identity: the records that validate it. */
+  validate(options: GrantOptions = {}): this {
+    this.declare('validate', 'true', options);
+    return this;
+  }
+
+  /** On a public hosted zone: its NS set in the parent zone. */
+  delegate(options: GrantOptions = {}): this {
+    this.declare('delegate', 'true', options);
     return this;
   }
 

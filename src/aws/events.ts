@@ -5,7 +5,7 @@ import type { Settings } from '../model/config.js';
 import { isSweptIn } from '../model/kind.js';
 import { GLOBAL, resourceKey, type Place, type ResourceRef, type Tags } from '../model/resource.js';
 import { quote } from '../model/suggest.js';
-import { isWatchedAccount } from '../model/watched.js';
+import { holdsZone, isWatchedAccount } from '../model/watched.js';
 import { parseArn } from './arn.js';
 import { DECLARATION_KEY, factsOf, isDeletion, OMITTED } from './event-facts.js';
 import { textsAt, valuesAt } from './event-paths.js';
@@ -69,8 +69,7 @@ export function hintsFromAwsEvent(body: unknown, context: EventContext): Hint[] 
 
 /** An event shows that its account has a spoke, so the event of its arrival must have been lost. */
 function unknownSender({ account }: AwsEvent, settings: Settings): Hint[] {
-  const isKnown =
-    isWatchedAccount(account, settings) || settings.zones.some((rule) => rule.account === account);
+  const isKnown = isWatchedAccount(account, settings) || holdsZone(account, settings);
   return settings.members && !isKnown ? [{ type: 'member', account }] : [];
 }
 

@@ -8,6 +8,8 @@ export interface AwsKind extends Kind {
   readonly events: readonly EventSource[];
   /** The IAM actions that `read` and `list` need. */
   readonly actions: readonly string[];
+  /** Further IAM actions that its links need in a resource's account. */
+  readonly otherActions?: readonly string[];
   /** The ARNs to grant `actions` on, for a kind where `*` would also allow reading other things. */
   actionResources?(partition: string): string[];
   readonly addresses?: AddressReader;

@@ -50,6 +50,8 @@ const SLOW_APIS: readonly SlowApi[] = [
   { calls: /^CloudWatch Logs:.*SubscriptionFilter/, apply: 2 },
   { calls: /^CloudWatch Logs:DescribeLogGroups$/, ...OF_TEN },
   { calls: /^CloudWatch Logs:/, ...OF_FIVE },
+  { calls: /^ACM:/, discover: 2, apply: 1, sweep: 1 },
+  { calls: /^SESv2:/, together: true, discover: 0.3, sweep: 0.2 },
   { calls: /^API Gateway:/, together: true, ...OF_TEN },
   // Both processes of apply may call Organizations at once.
   { calls: /^Organizations:DescribeAccount$/, discover: 2, apply: 3, sweep: 2 },

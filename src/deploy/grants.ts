@@ -55,7 +55,10 @@ function kindGrants(settings: Settings, account: string): Grant[] {
   const kinds = awsKinds.filter(
     (kind) => isWatched(kind, settings) && accountsOf(kind, settings).includes(account),
   );
-  const anywhere = kinds.flatMap((kind) => (kind.actionResources ? [] : kind.actions));
+  const anywhere = kinds.flatMap((kind) => [
+    ...(kind.actionResources ? [] : kind.actions),
+    ...(kind.otherActions ?? []),
+  ]);
   const grants = [
     { actions: [...new Set(anywhere)].sort(), resources: ['*'] },
     ...kinds.map((kind) => ({

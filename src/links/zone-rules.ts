@@ -1,4 +1,4 @@
-import type { Settings, ZoneRule } from '../model/config.js';
+import type { Config, Settings, ZoneRule } from '../model/config.js';
 import { zoneOwner } from '../model/watched.js';
 import { canonicalName, isWithin } from '../model/dns-name.js';
 import { isAmong } from '../model/organization.js';
@@ -94,4 +94,17 @@ export function modeUnder(rules: readonly ZoneRule[], settings: Settings): 'writ
 /** Whether an account or project may claim names under a rule. By default only the zone's owner may. */
 export function isClaimant(claimant: string, rule: ZoneRule, settings: Settings): boolean {
   return isAmong(rule.claimants ?? [zoneOwner(rule, settings)], claimant, settings);
+}
+
+export function anyZoneAllows({ zones }: Config, what: ZoneRule['allow'][number]): boolean {
+  return zones.some(({ allow }) => allow.includes(what));
+}
+
+/** The config's rules, without those that mean the zone with this domain and ID itself. */
+export function rulesAbove(domain: string, { zones }: Config, id: string): ZoneRule[] {
+  return zones.filter((rule) =>
+    rule.zone
+      ? rule.zone !== id && canonicalName(rule.zone) !== domain
+      : coveredDomain(rule, domain) !== domain,
+  );
 }

@@ -87,7 +87,11 @@ const zoneRule = strictObject({
   account: account.optional(),
   project: project.optional(),
   claimants: z.array(accountOrUnit).optional(),
-  allow: z.array(word(['apex', 'wildcard'])).default([]),
+  allow: z
+    .array(
+      word(['apex', 'wildcard', 'certificates', 'mail', 'delegation', 'routing', 'shared-routing']),
+    )
+    .default([]),
   protect: z.array(dnsName).default([]),
   associate: z.array(associate).default([]),
   mode: mode.optional(),
@@ -117,7 +121,10 @@ export const eachSchema = strictObject({
 /** A `links` entry: `on` or `each`, and one key for each declaration. The link types validate the values. */
 export const linkEntrySchema = z.record(
   z.string(),
-  z.union([z.string(), wordMap], 'Expected a string like a tag value, or a map of options.'),
+  z.union(
+    [z.string(), z.literal(true).transform(String), wordMap],
+    'Expected a string like a tag value, or a map of options.',
+  ),
 );
 
 /** Stores `each` as it was parsed, so that the functions need no schema to read it. */

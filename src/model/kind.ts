@@ -1,5 +1,5 @@
 import type { Config, Settings } from './config.js';
-import { isWatchedAccount, watchedAccounts, watchedRegions } from './watched.js';
+import { holdsZone, isWatchedAccount, watchedAccounts, watchedRegions } from './watched.js';
 import {
   covers,
   EVERYWHERE,
@@ -73,21 +73,22 @@ export function confirmDelay(kind: Kind): number {
 
 /** The accounts or projects in which resources of this kind may be read. */
 export function accountsOf(kind: Kind, settings: Settings): string[] {
-  if (!kind.isZone) {
-    return kind.cloud === 'aws' ? watchedAccounts(settings) : (settings.gcp?.projects ?? []);
-  }
-  const holdingZones = settings.zones.flatMap((rule) => {
-    if (kind.cloud === 'gcp') return rule.project ?? [];
+  const { cloud, isZone } = kind;
+  const holdingZones = (isZone ? settings.zones : []).flatMap((rule) => {
+    if (cloud === 'gcp') return rule.project ?? [];
     return rule.project ? [] : (rule.account ?? settings.home.account);
   });
-  return [...new Set(holdingZones)];
+  if (!isInEveryAccount(kind, settings)) return [...new Set(holdingZones)];
+  const watched = cloud === 'aws' ? watchedAccounts(settings) : (settings.gcp?.projects ?? []);
+  return [...new Set([...holdingZones, ...watched])];
 }
 
 /** Whether `accountsOf` has this account. It does not list an organization to find out. */
 export function isReadIn(kind: Kind, account: string, settings: Settings): boolean {
-  return isInEveryAccount(kind)
-    ? isWatchedAccount(account, settings)
-    : accountsOf(kind, settings).includes(account);
+  if (kind.cloud === 'gcp' || !isInEveryAccount(kind, settings)) {
+    return accountsOf(kind, settings).includes(account);
+  }
+  return isWatchedAccount(account, settings) || (!!kind.isZone && holdsZone(account, settings));
 }
 
 /** Zones are watched whatever `kinds` lists, because every record needs them. */
@@ -98,7 +99,9 @@ export function isEnabled(kind: Kind, config: Config): boolean {
 }
 
 export function isWatched(kind: Kind, settings: Settings): boolean {
-  const hasAccounts = isInEveryAccount(kind) || accountsOf(kind, settings).length > 0;
+  const hasAccounts =
+    (kind.cloud === 'aws' && isInEveryAccount(kind, settings)) ||
+    accountsOf(kind, settings).length > 0;
   return hasAccounts && isEnabled(kind, settings);
 }
 
@@ -125,6 +128,7 @@ export function isSweptIn(kind: Kind, place: Place, settings: Settings): boolean
   return placesOf(kind, settings, [place.account]).some((swept) => covers(swept, place));
 }
 
-function isInEveryAccount({ cloud, isZone }: Kind): boolean {
-  return cloud === 'aws' && !isZone;
+/** Zones are read only where the config names them, unless any zone may ask for a delegation. */
+function isInEveryAccount({ isZone }: Kind, { zones }: Settings): boolean {
+  return !isZone || zones.some(({ allow }) => allow.includes('delegation'));
 }

@@ -79,7 +79,14 @@ export interface Resource {
   /** The only DNS name under which its endpoint reaches it. Another would reach a stranger's. */
   readonly servesOnly?: string;
   /** Present on DNS zones. The domain is in lower case and punycode, without the final dot. */
-  readonly zone?: { readonly domain: string; readonly visibility: Visibility };
+  readonly zone?: {
+    readonly domain: string;
+    readonly visibility: Visibility;
+    /** Sorted. Route 53's are read only for a zone that asks for a delegation. */
+    readonly nameServers?: readonly string[];
+  };
+  /** The CNAMEs by which it proves control of its domains. */
+  readonly proofs?: readonly Proof[];
   /** The short name of its Google network, for `network=`. */
   readonly network?: string;
   /** Clients check its certificate against `endpoint`, so its DNS links get a note about that. */
@@ -102,6 +109,13 @@ export interface Addresses {
   readonly values: readonly string[];
   /** Why the latest reads gave none. */
   readonly failure?: { readonly count: number; readonly message: string };
+}
+
+/** `name` and `value` are absent until the service has offered them. */
+export interface Proof {
+  readonly domain: string;
+  readonly name?: string;
+  readonly value?: string;
 }
 
 export interface AliasTarget {

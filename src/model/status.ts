@@ -17,6 +17,7 @@ export type State = (typeof STATES)[number];
 export const REASONS = {
   InSync: 'Ready',
   AlreadyCorrect: 'Ready',
+  StillNeeded: 'Ready',
 
   SourceNotFound: 'Waiting',
   SourceNotReady: 'Waiting',
@@ -46,6 +47,8 @@ export const REASONS = {
   HiddenByChildZone: 'Conflict',
   DomainAlreadyAssociated: 'Conflict',
   LastAssociation: 'Conflict',
+  WouldHideRecords: 'Conflict',
+  MixedPolicies: 'Conflict',
   QuotaFull: 'Conflict',
   Dangling: 'Conflict',
 
@@ -65,6 +68,7 @@ export const REASONS = {
 
   NameNotAllowed: 'Denied',
   NameProtected: 'Denied',
+  NameInUse: 'Denied',
   ClaimantNotAllowed: 'Denied',
   SourceNotShared: 'Denied',
   NotWatched: 'Denied',
@@ -75,6 +79,7 @@ export const REASONS = {
 
   SourceFailed: 'Failed',
   ReadFailed: 'Failed',
+  UsageUnknown: 'Failed',
   WriteRefused: 'Failed',
   WriteUnconfirmed: 'Failed',
   MissingPermission: 'Failed',

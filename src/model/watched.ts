@@ -28,3 +28,7 @@ export function watchedRegions(settings: Settings): string[] {
 export function zoneOwner(rule: ZoneRule, settings: Settings): string {
   return rule.project ?? rule.account ?? settings.home.account;
 }
+
+export function holdsZone(account: string, settings: Settings): boolean {
+  return settings.zones.some((rule) => zoneOwner(rule, settings) === account);
+}

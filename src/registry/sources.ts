@@ -2,6 +2,7 @@ import type { AwsAccess } from '../aws/access.js';
 import { listIfAvailable, readIfAvailable } from '../aws/availability.js';
 import type { AwsKind } from '../aws/kind.js';
 import { listMembers, readMember } from '../aws/organization.js';
+import { enabledRegions } from '../aws/regions.js';
 import { taggedArns } from '../aws/tag-index.js';
 import type { Sources } from '../engine/contracts/ports.js';
 import type { GcpAccess } from '../gcp/access.js';
@@ -37,6 +38,7 @@ export function createSources({ aws, gcp }: Clouds): Sources {
         arns.some((arn) => kind.parse(arn, aws.settings) ?? kind.nameIn?.(arn));
       return awsKinds.filter(isTagged).map(({ name }) => name);
     },
+    regions: (account) => enabledRegions(aws, account),
     listMembers: () => listMembers(aws),
     readMember: (account) => readMember(aws, account),
   };

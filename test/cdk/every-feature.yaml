@@ -18,7 +18,7 @@ alarms: true
 zones:
   - domain: example.com
     claimants: ['111111111111', '222222222222']
-    allow: [apex, wildcard]
+    allow: [apex, wildcard, certificates, mail, delegation, routing, shared-routing]
     protect: [www.example.com]
   - domain: '*.corp.internal'
     visibility: private

@@ -59,7 +59,11 @@ describe('what `npm run generate` takes from the registry is up to date', () => 
   test("the reads in the operator's policy", async () => {
     const settings = { ...(await readConfigFile('test/cdk/every-feature.yaml')), home };
     const grants = awsWriters.flatMap((writer) => writer.grants(settings, home.account));
-    const needed = [...awsKinds, ...grants.filter(({ access }) => access === 'read')];
+    const needed = [
+      ...awsKinds,
+      { actions: awsKinds.flatMap((kind) => kind.otherActions ?? []) },
+      ...grants.filter(({ access }) => access === 'read'),
+    ];
     const elsewhere = POLICY.filter(({ Sid }) => /^Read(?!Resources$)/.test(Sid));
     const actions = [...new Set(needed.flatMap((one) => one.actions))].filter(
       (action) => !elsewhere.some(({ Action }) => Action.includes(action)),

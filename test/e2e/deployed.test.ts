@@ -1,3 +1,4 @@
+import { ACM } from '@aws-sdk/client-acm';
 import { CloudFormation } from '@aws-sdk/client-cloudformation';
 import { CloudTrail } from '@aws-sdk/client-cloudtrail';
 import { CloudWatchLogs } from '@aws-sdk/client-cloudwatch-logs';
@@ -39,7 +40,10 @@ beforeAll(async () => {
       'firehose-stream',
       'efs-file-system',
     ],
-    zones: [{ domain: 'example.com' }, { domain: 'corp.internal', associate: [ACCOUNT] }],
+    zones: [
+      { domain: 'example.com', allow: ['certificates', 'delegation', 'routing'] },
+      { domain: 'corp.internal', associate: [ACCOUNT] },
+    ],
     logs: { destinations: [`arn:aws:firehose:*:${ACCOUNT}:deliverystream/*`] },
     parameters: ['/app/'],
     targetGroups: ['arn:aws:elasticloadbalancing:*:*:targetgroup/web/*'],
@@ -205,6 +209,48 @@ describe('a deployment on moto', () => {
     expect(await recordsNamed('reports.example.com')).toMatchObject([
       { Type: 'CNAME', ResourceRecords: [{ Value: DBInstances![0]!.Endpoint!.Address }] },
     ]);
+  });
+
+  it("writes a certificate's validation record, and deletes it with the certificate", async () => {
+    const acm = moto.client(ACM);
+    const Tags = [{ Key: 'latebind:validate', Value: 'true' }];
+    const request = { DomainName: 'shop.example.com', ValidationMethod: 'DNS' as const, Tags };
+    const { CertificateArn } = await acm.requestCertificate(request);
+    const certificate = { certificateArn: CertificateArn };
+    await audit('acm', 'RequestCertificate', { tags: logged(Tags) }, certificate);
+    const { Certificate } = await acm.describeCertificate({ CertificateArn });
+    const { Name, Value } = Certificate!.DomainValidationOptions![0]!.ResourceRecord!;
+    const [name, value] = [Name!, Value!].map((host) => host.replace(/\.$/, ''));
+    await expectRecord(name!, { Type: 'CNAME', ResourceRecords: [{ Value: value }] });
+
+    await acm.deleteCertificate({ CertificateArn });
+    await audit('acm', 'DeleteCertificate', certificate);
+    await eventually(async () => expect(await recordsNamed(name!)).toEqual([]));
+  });
+
+  it('delegates a tagged zone', async () => {
+    const ResourceId = await createZone('team.example.com');
+    const AddTags = [{ Key: 'latebind:delegate', Value: 'true' }];
+    await route53.changeTagsForResource({ ResourceType: 'hostedzone', ResourceId, AddTags });
+    await audit('route53', 'ChangeTagsForResource', {
+      resourceId: ResourceId,
+      addTags: logged(AddTags),
+    });
+    const { DelegationSet } = await route53.getHostedZone({ Id: ResourceId });
+    const ResourceRecords = DelegationSet!.NameServers!.sort().map((one) => ({ Value: `${one}.` }));
+    await expectRecord('team.example.com', { Type: 'NS', TTL: 300, ResourceRecords });
+  });
+
+  it('writes a weighted pair', async () => {
+    await createDatabase('blue', { 'latebind:dns': 'pair.example.com weight=90 set=blue' });
+    await createDatabase('green', { 'latebind:dns': 'pair.example.com weight=10 set=green' });
+    await eventually(async () => {
+      const sets = await recordsNamed('pair.example.com');
+      expect(Object.fromEntries(sets.map((set) => [set.SetIdentifier, set.Weight]))).toEqual({
+        blue: 90,
+        green: 10,
+      });
+    });
   });
 
   it('gives a load balancer an alias', async () => {

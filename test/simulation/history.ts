@@ -87,8 +87,18 @@ const CONTEST_ACTIONS = [
 
 const CONTEST_OPTIONS = [...OPTIONS, [6, 'priority=1'], [3, 'priority=2']] as const;
 
-/** Every tenth history is of an organization whose accounts come and go. */
-const ORGANIZATION_EVERY = 10;
+/** The themes with an oracle of their own, by the seed's remainder after 20. */
+const BY_REMAINDER = { 0: 'organization', 10: 'organization', 5: 'routing', 15: 'grants' } as const;
+
+const EDITING_ACTIONS = [
+  [8, 'create'],
+  [8, 'tag'],
+  [6, 'delete'],
+  [2, 'untag'],
+  [1, 'sweep'],
+  [0.5, 'let-a-day-pass'],
+  [0.3, 'outage'],
+] as const;
 
 const ORGANIZATION_ACTIONS = [
   [10, 'create'],
@@ -122,6 +132,7 @@ const PAUSES = [
 const OPENING_STEPS = 3;
 const MOST_STEPS = 36;
 
+export type OwnTheme = (typeof BY_REMAINDER)[keyof typeof BY_REMAINDER];
 export type Option = NonNullable<(typeof OPTIONS)[number][1]>;
 
 /** A declaration, before a theme has put it into words. */
@@ -142,7 +153,7 @@ export interface Step {
 }
 
 export interface History {
-  readonly theme: ThemeName | 'organization';
+  readonly theme: ThemeName | OwnTheme;
   /** Decides the IDs that the clouds generate. */
   readonly seed: number;
   readonly faults: readonly FaultName[];
@@ -158,15 +169,14 @@ export function historyOf(seed: number): History {
   };
   const themes = Object.entries(THEMES).map(([name, { weight }]) => [weight, name] as const);
   const faultiness = random.next();
-  const ofOrganization = seed % ORGANIZATION_EVERY === 0;
-  const contest = random.next() < CONTEST_SHARE && !ofOrganization;
+  const own = (BY_REMAINDER as Record<number, OwnTheme | undefined>)[seed % 20];
+  const contest = random.next() < CONTEST_SHARE && !own;
   const length = random.between(OPENING_STEPS + 2, contest ? MOST_CONTEST_STEPS : MOST_STEPS);
-  const actions = ofOrganization ? ORGANIZATION_ACTIONS : contest ? CONTEST_ACTIONS : ACTIONS;
+  const ownActions = own === 'organization' ? ORGANIZATION_ACTIONS : EDITING_ACTIONS;
+  const actions = own ? ownActions : contest ? CONTEST_ACTIONS : ACTIONS;
   return {
     seed,
-    theme: ofOrganization
-      ? 'organization'
-      : (weighted<string>(contest ? CONTEST_THEMES : themes) as ThemeName),
+    theme: own ?? (weighted<string>(contest ? CONTEST_THEMES : themes) as ThemeName),
     // A stale read would make one step look like several.
     faults: FAULTS.filter(
       (name) => random.next() < faultiness && !(contest && name === 'stale read'),

@@ -3,37 +3,30 @@ import { Ledger } from '../../src/engine/ledger/ledger.js';
 import { requestOnLink } from '../../src/engine/requests/requests.js';
 import type { Handle } from '../../src/sandbox/aws/drivers.js';
 import { SANDBOX_HOME, type Sandbox } from '../../src/sandbox/sandbox.js';
-import { Faults } from './faults.js';
 import { choose, type History, type Step } from './history.js';
 import { RightsOracle, ZONE, type Source } from './oracle/rights.js';
+import { ThemedPerformance } from './performance.js';
 import type { Report } from './report.js';
 
 const ACCOUNTS = ['200000000001', '200000000002', '200000000003'];
 const POOL = 'pool.example.com';
-const DAY = 86_400_000;
 
 /** Plays a history in which accounts join, move, leave and close while their teams work. */
-export class OrganizationPerformance {
-  private readonly faults: Faults;
+export class OrganizationPerformance extends ThemedPerformance {
   private readonly oracle: RightsOracle;
   private readonly units: string[];
   private readonly handles = new Map<Source, Handle>();
   private readonly members = new Set<string>();
   private readonly closed = new Set<string>();
 
-  constructor(
-    private readonly sandbox: Sandbox,
-    private readonly report: Report,
-    private readonly history: History,
-  ) {
+  constructor(sandbox: Sandbox, report: Report, history: History) {
+    super(sandbox, report, history);
     const { organization, route53 } = sandbox.aws;
     const watched = organization.createUnit({ name: 'workloads' });
     const claiming = organization.createUnit({ name: 'production', parent: watched });
     const nested = organization.createUnit({ name: 'eu', parent: claiming });
     this.units = [claiming, nested, nested, watched, organization.createUnit({ name: 'outside' })];
     route53.createZone('example.com', { id: ZONE });
-    sandbox.wire.recording = false;
-    this.faults = new Faults(sandbox, history.faults, report);
     this.oracle = new RightsOracle(sandbox, this.faults, report, { watched, claiming });
     for (const account of ACCOUNTS.slice(0, 2)) this.join(account, nested);
     sandbox.deploy({
@@ -51,26 +44,18 @@ export class OrganizationPerformance {
     });
   }
 
-  async run(): Promise<void> {
-    const { sandbox, report } = this;
-    for (const step of this.history.steps) {
-      this.faults.reseed(step.luck);
-      const story = await this.perform(step);
-      if (!story) continue;
-      report.tell(story);
-      report.count(`step: ${step.action}`);
-      if (step.pause === 'swept') await this.sweepAndRest();
-      else if (typeof step.pause === 'number') await sandbox.runFor(step.pause);
-      else await sandbox.runUntilIdle();
-      if (report.violation) return;
-    }
-    await this.sweepAndRest();
-    this.faults.active = false;
-    await this.oracle.judgeConverged();
+  protected async judgeAtRest(): Promise<void> {
+    this.oracle.rest(await this.sandbox.status());
   }
 
-  /** Tells what was done, if the step could be done. */
-  private async perform({ action, subject, wish }: Step): Promise<string | false | undefined> {
+  protected override async judgeConverged(): Promise<void> {
+    const called = new Set<string>();
+    this.sandbox.wire.inject(({ account }) => void called.add(account));
+    await super.judgeConverged();
+    this.oracle.judgeSwept(called);
+  }
+
+  protected async perform({ action, subject, wish }: Step): Promise<string | false> {
     const { sandbox, oracle, members, closed } = this;
     const { organization, resources } = sandbox.aws;
     const account = choose(ACCOUNTS, subject)!;
@@ -112,15 +97,6 @@ export class OrganizationPerformance {
       case 'remove':
       case 'release':
         return this.request(action, choose(oracle.sources, subject));
-      case 'sweep':
-        sandbox.stack.orderSweep();
-        return 'a sweep starts';
-      case 'let-a-day-pass':
-        await sandbox.runFor(DAY);
-        return 'a day has passed';
-      case 'outage':
-        this.faults.startOutage(subject % 2 ? 'ledger' : 'clouds');
-        return `an hour's outage of the ${subject % 2 ? 'ledger' : 'clouds'}`;
       default:
         return isOpen && this.create(account, wish.source);
     }
@@ -166,17 +142,5 @@ export class OrganizationPerformance {
     this.oracle.operatorAsks(action, source.name);
     await requestOnLink(deps, link, action);
     return `${action} ${source.name}`;
-  }
-
-  private async sweepAndRest(): Promise<void> {
-    const { sandbox, faults, report } = this;
-    await sandbox.runFor(Math.max(0, faults.outageEndsAt - Date.now()));
-    faults.active = false;
-    await sandbox.runUntilIdle();
-    report.tell('faults stop, and a sweep starts');
-    await sandbox.sweep();
-    report.count('rest: after a sweep');
-    this.oracle.rest(await sandbox.status());
-    faults.active = true;
   }
 }

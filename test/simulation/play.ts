@@ -4,21 +4,29 @@ import { readSnapshot } from '../../src/engine/ledger/snapshot.js';
 import { Sandbox } from '../../src/sandbox/sandbox.js';
 import { Actor, type Stage } from './actor.js';
 import { Faults } from './faults.js';
-import type { History } from './history.js';
+import { GrantsPerformance } from './grants.js';
+import type { History, OwnTheme } from './history.js';
 import { Oracle } from './oracle/oracle.js';
 import { OrganizationPerformance } from './organization.js';
 import { Report } from './report.js';
+import { RoutingPerformance } from './routing.js';
 import { THEMES, type ThemeName } from './themes.js';
 import { Truth } from './truth.js';
 
 const PROGRAMMING_ERROR = /\b(Type|Reference|Range|Syntax)Error:/;
+
+export const OWN_THEMES = {
+  organization: OrganizationPerformance,
+  routing: RoutingPerformance,
+  grants: GrantsPerformance,
+};
 
 /** Plays one history against the real handlers, up to its first violation. */
 export async function play(history: History): Promise<Report> {
   const sandbox = new Sandbox({}, { seed: history.seed });
   const report = new Report();
   try {
-    const Player = history.theme === 'organization' ? OrganizationPerformance : Performance;
+    const Player = OWN_THEMES[history.theme as OwnTheme] ?? Performance;
     await new Player(sandbox, report, history).run();
     checkLogs(sandbox, report);
   } catch (error) {

@@ -12,6 +12,9 @@ export const CHECKS = [
   'copy-kept-out',
   'no-fight',
   'within-rights',
+  'one-policy',
+  'validation-kept',
+  'delegation-live',
   'departure-deletes-nothing',
   // At rest.
   'holder-exact',

@@ -2,14 +2,14 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import { MUTATIONS } from '../../scripts/mutations.js';
 import { historyOf, type History } from './history.js';
-import { play } from './play.js';
+import { OWN_THEMES, play } from './play.js';
 import { shrink } from './shrink.js';
 import { THEMES } from './themes.js';
 
 const SAMPLES_PER_THEME = 4;
 const histories = Array.from({ length: 500 }, (_, seed) => historyOf(seed + 1));
 
-test.each([...Object.keys(THEMES), 'organization'])(
+test.each(Object.keys({ ...THEMES, ...OWN_THEMES }))(
   'a sample of histories of %s passes',
   async (theme) => {
     const sample = histories.filter((one) => one.theme === theme).slice(0, SAMPLES_PER_THEME);

@@ -1,4 +1,5 @@
 import type { AwsKind } from '../kind.js';
+import { acmCertificate } from './acm-certificate.js';
 import { apigatewayDomain } from './apigateway-domain.js';
 import { beanstalkEnvironment } from './beanstalk-environment.js';
 import { cloudfrontDistribution } from './cloudfront-distribution.js';
@@ -31,6 +32,7 @@ import { rdsProxy } from './rds-proxy.js';
 import { redshiftCluster } from './redshift-cluster.js';
 import { route53Zone } from './route53-zone.js';
 import { s3Website } from './s3-website.js';
+import { sesIdentity } from './ses-identity.js';
 
 export const awsKinds: readonly AwsKind[] = [
   elasticacheCluster,
@@ -67,4 +69,6 @@ export const awsKinds: readonly AwsKind[] = [
   lambdaFunction,
   logsDestination,
   route53Zone,
+  acmCertificate,
+  sesIdentity,
 ];

@@ -1,6 +1,7 @@
-import type { HostedZone, LinkedService } from '@aws-sdk/client-route-53';
-import { rulesFor, ZONE_KINDS, zoneOf } from '../../links/zone-rules.js';
+import type { GetHostedZoneResponse, HostedZone, LinkedService } from '@aws-sdk/client-route-53';
+import { baseDomain, rulesFor, ZONE_KINDS, zoneOf } from '../../links/zone-rules.js';
 import type { Settings } from '../../model/config.js';
+import { isWithin } from '../../model/dns-name.js';
 import { isUnreadable, readItem } from '../../model/listing.js';
 import { GLOBAL, type Place, type Resource, type Tags } from '../../model/resource.js';
 import { chunks } from '../../util/concurrently.js';
@@ -57,8 +58,10 @@ export const route53Zone: AwsKind = {
 
   async read(aws, ref) {
     const call = route53.call(aws, ref, 'GetHostedZone', { Id: ref.id });
-    const zone = (await unlessNotFound(call, 'NoSuchHostedZone'))?.HostedZone;
-    return zone && (await withTags(aws, ref, [toResource(zone, ref, aws.settings)]))[0];
+    const found = await unlessNotFound(call, 'NoSuchHostedZone');
+    if (!found?.HostedZone) return undefined;
+    const [zone] = await withTags(aws, ref, [toResource(found.HostedZone, ref, aws.settings)]);
+    return zone && asksForDelegation(zone, aws.settings) ? withNameServers(zone, found) : zone;
   },
 
   async *list(aws, place) {
@@ -69,21 +72,32 @@ export const route53Zone: AwsKind = {
         ),
       );
       const zones = items.filter((item): item is Resource => !isUnreadable(item));
-      yield* await withTags(aws, place, zones);
+      for (const zone of await withTags(aws, place, zones)) {
+        if (!asksForDelegation(zone, aws.settings)) yield zone;
+        else {
+          const input = { Id: zone.ref.id };
+          yield await readItem(zone.ref.id, async () =>
+            withNameServers(zone, await route53.call(aws, place, 'GetHostedZone', input)),
+          );
+        }
+      }
       yield* items.filter(isUnreadable);
     }
   },
 };
 
 /**
- * Route 53 allows few calls, so tags are read only for zones in the config. Others cannot use them.
+ * Route 53 allows few calls, so tags are read only for the zones that can use them: those in the
+ * config, and those that could be delegated.
  */
 async function withTags(
   aws: AwsAccess,
   place: Place,
   resources: readonly Resource[],
 ): Promise<Resource[]> {
-  const ids = resources.filter((one) => isConfigured(one, aws.settings)).map(({ ref }) => ref.id);
+  const ids = resources
+    .filter((one) => isConfigured(one, aws.settings) || mayBeDelegated(one, aws.settings))
+    .map(({ ref }) => ref.id);
 
   const tags = new Map<string | undefined, Tags>();
   for (const ResourceIds of chunks(ids, ZONES_PER_TAG_CALL)) {
@@ -99,6 +113,27 @@ async function withTags(
 function isConfigured(resource: Resource, settings: Settings): boolean {
   const zone = zoneOf(resource);
   return zone !== undefined && rulesFor(zone, settings).length > 0;
+}
+
+function mayBeDelegated({ zone }: Resource, { zones }: Settings): boolean {
+  return zones.some(
+    (rule) => rule.allow.includes('delegation') && isWithin(zone?.domain ?? '', baseDomain(rule)),
+  );
+}
+
+/** Name servers take a call for each zone. While its tags cannot be read, a zone may be asking. */
+function asksForDelegation(resource: Resource, settings: Settings): boolean {
+  const { tags } = resource;
+  const entries = Object.values(settings.links);
+  const keys = [...Object.keys(tags ?? {}), ...entries.flatMap((entry) => Object.keys(entry))];
+  return (
+    mayBeDelegated(resource, settings) && (!tags || keys.some((key) => key.includes('delegate')))
+  );
+}
+
+function withNameServers(resource: Resource, { DelegationSet }: GetHostedZoneResponse): Resource {
+  const nameServers = DelegationSet?.NameServers?.map(plainName).sort();
+  return { ...resource, zone: resource.zone && { ...resource.zone, nameServers } };
 }
 
 function toResource(zone: HostedZone, { account }: Place, { home }: Settings): Resource {

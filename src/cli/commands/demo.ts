@@ -1,5 +1,6 @@
 import type { Run } from '../command.js';
 import { addresses } from '../demo/addresses.js';
+import { failover } from '../demo/failover.js';
 import { logs } from '../demo/logs.js';
 import { names } from '../demo/names.js';
 import { references } from '../demo/references.js';
@@ -9,7 +10,7 @@ import { vpcs } from '../demo/vpcs.js';
 import { EXIT } from '../output/exit.js';
 import { styled } from '../output/terminal.js';
 
-const SCENES: Record<SceneName, Scene> = { names, logs, vpcs, addresses, references };
+const SCENES: Record<SceneName, Scene> = { names, failover, logs, vpcs, addresses, references };
 
 export const run: Run<object, [chosen: SceneName[]]> = async ({ terminal }, _options, [chosen]) => {
   terminal.line(styled('bold', 'The cloud and the clock are simulated. No account is touched.'));

@@ -61,7 +61,8 @@ export async function whyNameIsUnknown(
 /** The name in a text that is either a name or an ID of this type. */
 function nameIn(type: LinkType, text: string): string | undefined {
   const isId = text.startsWith(`${type.name}:`);
-  return type.parseName?.(isId ? text.slice(text.lastIndexOf(':') + 1) : text);
+  const id = type.familyOf?.(text) ?? text;
+  return type.parseName?.(isId ? id.slice(id.lastIndexOf(':') + 1) : text);
 }
 
 /** Reads a resource, even one that is not ready. Returns the reasons if that fails. */

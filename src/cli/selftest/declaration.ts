@@ -1,4 +1,4 @@
-import { permitRecord } from '../../links/dns/permission.js';
+import { permitRecord } from '../../links/dns/permit.js';
 import { folderOf } from '../../links/parameter.js';
 import { baseDomain, isClaimant } from '../../links/zone-rules.js';
 import type { Settings, ZoneRule } from '../../model/config.js';
@@ -53,7 +53,7 @@ export async function declareRecord(
     // Prefer a private zone, so that fewer people can see the test record.
     for (const zone of zones.sort((a, b) => a.visibility.localeCompare(b.visibility))) {
       const name = `${label}.${rule.zone ? baseDomain(rule) : zone.domain}`;
-      if (isStatusReason(permitRecord({ ...zone, name }, settings, account))) continue;
+      if (isStatusReason(permitRecord({ ...zone, name }, settings, undefined, account))) continue;
       const description = `the record ${name} in ${zone.zone}`;
       return { key: 'latebind:dns', value: `${name} zone=${zone.zone}`, description };
     }

@@ -55,7 +55,8 @@ export function isNamed(typed: string, settings: Settings): (entry: Entry) => bo
     const ids = [text, prefix + text].flatMap((id) => [id, type.parseId?.(id, settings)]);
     const name = type.parseName?.(text);
     return (id: string): boolean =>
-      id.startsWith(prefix) && (ids.includes(id) || (!!name && id.endsWith(`:${name}`)));
+      id.startsWith(prefix) &&
+      (ids.includes(id) || (!!name && (type.familyOf?.(id) ?? id).endsWith(`:${name}`)));
   });
   // A declaration without a link has no ID, so look for the name among its words.
   const word = plainWord(text.slice(text.lastIndexOf(':') + 1));

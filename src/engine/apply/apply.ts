@@ -1,4 +1,5 @@
 import { groupBy } from '../../util/collect.js';
+import { familyOf } from '../contracts/catalog.js';
 import type { ScopeMessage } from '../contracts/messages.js';
 import type { Stored } from '../ledger/partition.js';
 import type { Mark } from '../ledger/records.js';
@@ -127,9 +128,12 @@ async function applyMarked(
   terms: Terms,
 ): Promise<Set<string>> {
   const scope = engine.ledger.scope(terms.scope);
-  const states = await scope.readSome(marks.map(({ value }) => value.link));
+  const states = await scope.readSome(
+    marks.map(({ value }) => value.link),
+    (link) => familyOf(engine.catalog, link),
+  );
   const markOf = new Map(marks.map((mark) => [mark.value.link, mark]));
-  return reconcile(engine, {
+  const dirty = await reconcile(engine, {
     ...terms,
     states,
     actorOf: (link) => markOf.get(link)?.value.actor,
@@ -138,4 +142,7 @@ async function applyMarked(
       if (mark) await scope.unmark(mark);
     },
   });
+  // A sibling is reconciled without a mark of its own.
+  for (const link of dirty) if (!markOf.has(link)) await scope.mark({ link });
+  return dirty;
 }

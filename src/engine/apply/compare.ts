@@ -1,3 +1,4 @@
+import { groupBy } from '../../util/collect.js';
 import { chunks, concurrently } from '../../util/concurrently.js';
 import { linkTypeNamed } from '../contracts/catalog.js';
 import type { Stored } from '../ledger/partition.js';
@@ -29,7 +30,9 @@ export async function compareScope(
   links.sort((a, b) => (a.order < b.order ? -1 : 1));
 
   let isClean = true;
-  for (const [index, slice] of chunks(links, SLICE).entries()) {
+  // Siblings have the same order, and stay in one slice.
+  const slices = chunks([...groupBy(links, ({ order }) => order).values()], SLICE);
+  for (const [index, slice] of slices.map((some) => some.flat()).entries()) {
     if (index > 0 && terms.turn.isOver) {
       await scope.advance(mark, slice[0]?.order ?? from);
       return false;

@@ -16,11 +16,16 @@ export function danglingClaim(
   const claim = claimOf(goal, matchOf(goal, record));
   const suspect =
     claim?.standing === 'gone' &&
-    !claim.meaning.retain &&
-    claim.meaning.mode !== 'pause' &&
-    goal.mode !== 'pause' &&
-    !isStatusReason(permitFor(goal.type, claim, settings, undefined));
+    (invitesTakeover(goal, claim) ||
+      (!claim.meaning.retain &&
+        claim.meaning.mode !== 'pause' &&
+        goal.mode !== 'pause' &&
+        !isStatusReason(permitFor(goal.type, claim, settings, undefined))));
   return suspect ? claim : undefined;
+}
+
+export function invitesTakeover({ type }: Goal, { meaning }: Claim): boolean {
+  return type.forms.some((form) => form.keyword === meaning.keyword && form.invitesTakeover);
 }
 
 /** Notes in a planned record which claim the link matches. `read` is absent if nothing was read. */

@@ -1,5 +1,5 @@
 import type { Settings } from '../../model/config.js';
-import { isStatusReason, stateOf, type StatusReason } from '../../model/status.js';
+import { isStatusReason, leadRow, stateOf, type StatusReason } from '../../model/status.js';
 import type { LinkType } from '../contracts/link-type.js';
 import type { Claim, LinkRecord } from '../ledger/records.js';
 import type { LinkState } from '../ledger/scope.js';
@@ -31,6 +31,12 @@ export interface Goal {
   readonly ended: boolean;
   /** An operator has asked for its deletion, and its holders have lost their right to it. */
   readonly revoked?: boolean;
+  /** Why a sibling keeps it from being written. */
+  readonly obstacle?: StatusReason;
+  /** The sibling that its declaration now asks for instead. */
+  readonly successor?: string;
+  /** Changes with the same batch are made together. */
+  readonly batch?: string;
 }
 
 export function permitFor(
@@ -41,6 +47,11 @@ export function permitFor(
 ): ReturnType<LinkType['permit']> {
   const permission = type.permit(target, settings, value, trusted ? undefined : account);
   return permission === 'write' ? settings.mode : permission;
+}
+
+/** The account for which a claim holds a link. For a config entry, that is its source's. */
+export function accountOf({ trusted, source, account }: Claim): string | undefined {
+  return trusted ? source?.ref.account : account;
 }
 
 /** Elects a link's holder and sets its goal. Without `read`, it assumes the last written value. */
@@ -77,7 +88,11 @@ export function goalOf(
   if (!lead) return { ...facts, aim: { to: 'release' }, mode: 'write', ended: false };
 
   const mayBeOwned = record.owned !== undefined || record.intents.length > 0;
-  if (request?.value.action === 'remove' && mayBeOwned && mayRevoke(holders, type, settings)) {
+  if (
+    request?.value.action === 'remove' &&
+    mayBeOwned &&
+    mayRevoke(holders, record, type, settings)
+  ) {
     const aim = { to: 'withdraw', sourceGone: true } as const;
     const inZone = permitFor(type, { ...lead, trusted: true }, settings, undefined);
     const mode = isStatusReason(inZone) ? settings.mode : inZone;
@@ -131,7 +146,14 @@ function cleanUpOf(
   return sameValue(type, value, written) ? undefined : { to: 'write', value };
 }
 
-function mayRevoke(holders: readonly Claim[], type: LinkType, settings: Settings): boolean {
+function mayRevoke(
+  holders: readonly Claim[],
+  record: LinkRecord,
+  type: LinkType,
+  settings: Settings,
+): boolean {
+  const isLeftOver = holders.every((claim) => claim.ended !== undefined || isLost(claim));
+  if (isLeftOver && leadRow(record)?.reason === 'UsageUnknown') return true;
   return holders.every((claim) => {
     const permission = permitFor(type, claim, settings, claim.value);
     const why = isStatusReason(permission) ? permission : claim.verdict;

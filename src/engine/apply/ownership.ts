@@ -19,17 +19,18 @@ export function knownValues({ written, intents }: LinkRecord): unknown[] {
 }
 
 export function inspect(
-  { type, aim }: Goal,
+  { type, aim, obstacle }: Goal,
   record: LinkRecord,
   live: unknown,
   written: readonly unknown[] = record.written === undefined ? [] : [record.written],
 ): Inspection<unknown> {
-  return type.inspect(live, {
+  const inspection = type.inspect(live, {
     target: record.target,
     desired: aim.to === 'write' ? aim.value : undefined,
     written,
     created: record.owned ? record.owned === 'created' : written.length > 0,
   });
+  return obstacle ? { ...inspection, obstacle } : inspection;
 }
 
 /** Owns whatever is there of all that latebind wrote or set out to write. */

@@ -16,7 +16,9 @@ import { inspect } from './ownership.js';
 import { plan, type Conditions } from './planner.js';
 import { report } from './report.js';
 import { withCurrentRights } from './rights.js';
+import { arrangeSiblings, unblocked, withSuccessors } from './siblings.js';
 import type { Turn } from './turn.js';
+import { vet } from './vetting.js';
 import { reserveWithdrawals } from './withdrawal-limit.js';
 import { linkOf, type Planned, type Work } from './work.js';
 import { write } from './write.js';
@@ -83,6 +85,7 @@ export async function reconcile(engine: Engine, round: Round): Promise<Set<strin
       work.goal = goalOf(state, goal.record, goal.type, settings, clock.now(), work.read);
   }
 
+  arrangeSiblings(engine, works);
   const planned = await planAll(
     engine,
     round,
@@ -95,7 +98,12 @@ export async function reconcile(engine: Engine, round: Round): Promise<Set<strin
   const changing = planned
     .filter(({ plan: { change } }) => change)
     .sort((a, b) => adds(a) - adds(b));
-  await write(engine, round.scope, await withCurrentRights(engine, changing), round.turn);
+  await write(
+    engine,
+    round.scope,
+    withSuccessors(await withCurrentRights(engine, changing)),
+    round.turn,
+  );
   return conclude(engine, round, works);
 }
 
@@ -124,7 +132,10 @@ async function planAll(
     const record = withMatch(watched, made.record, engine.settings, read);
     return Object.assign(work, { plan: { ...made, record } });
   };
-  const planned = works.map((work) => planOne(work));
+  const planned = await vet(
+    engine,
+    works.map((work) => planOne(work)),
+  );
   const limited = planned.filter(({ plan: { change } }) => change?.limited);
   const granted = await reserveWithdrawals(
     engine,
@@ -153,6 +164,7 @@ async function conclude(
   const dirty = new Set(
     works.filter(({ result }) => !result || result.retryIn === 0).map(({ state }) => state.id),
   );
+  for (const id of unblocked(engine, works)) dirty.add(id);
   const reports = works.flatMap((work) =>
     work.result
       ? { work, ...report(work.goal, work.result, isAbsent(work), settings, clock.now()) }

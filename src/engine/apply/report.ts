@@ -12,10 +12,11 @@ import { isLost } from '../shared/claim-state.js';
 import { comparison } from '../shared/differences.js';
 import { nextRow } from '../shared/rows.js';
 import { isPartOf, sameValue } from '../shared/values.js';
-import { danglingClaim } from './dangling.js';
+import { danglingClaim, invitesTakeover } from './dangling.js';
 import { isAmong } from './holders.js';
 import { permitFor, type Goal } from './goal.js';
 import { pending, type Result } from './outcome.js';
+import { keptFor } from './siblings.js';
 import { inSync } from './planner.js';
 
 // Builds the record to save for a link, with one status row for each claim.
@@ -89,8 +90,15 @@ function holderReason(claim: Claim, goal: Goal, result: Result): StatusReason {
   const own = claim.ended === undefined ? claim.verdict : undefined;
   // A pool member that is not ready reports its own reason, not the pool's.
   const state =
-    (aim.to === 'write' ? (own ?? shared) : (shared ?? own)) ?? goal.denial ?? pending(record);
-  if (stateOf(state) !== 'Ready') return state;
+    (aim.to === 'write' ? (own ?? shared) : (shared ?? own)) ??
+    goal.denial ??
+    keptFor(goal) ??
+    pending(record);
+  if (state.reason === 'BrakeOn' && claim.standing === 'gone' && invitesTakeover(goal, claim)) {
+    const message = `${record.id} points at what is gone, and a stranger could take it. ${state.message}`;
+    return statusReason('Dangling', message);
+  }
+  if (stateOf(state) !== 'Ready' || claim.ended !== undefined) return state;
   if (goal.denial) return goal.denial;
   const leaving =
     claim.leavingSince !== undefined &&
@@ -155,6 +163,9 @@ function nonHolderReason(
   if (claim.verdict) return claim.verdict;
   const permission = permitFor(type, claim, settings, claim.value);
   if (isStatusReason(permission)) return permission;
+  const incompatible =
+    provided && type.whyIncompatible?.(claim.target, holder.target, holder.declaredBy);
+  if (incompatible) return incompatible;
   if (election.tied.includes(claim)) return tiedReason(claim, goal);
   if (!holder)
     return statusReason('HeldByAnother', `Claims with a higher priority compete for ${link}.`);

@@ -75,7 +75,7 @@ async function send(
 
   const changes = begun.map(({ work }) => {
     const { from, to } = work.plan.change ?? {};
-    return { ...linkOf(work), live: work.read?.live, from, to };
+    return { ...linkOf(work), live: work.read?.live, from, to, batch: work.goal.batch };
   });
   let outcomes = new Map<string, Outcome>();
   let lost: Outcome = { status: 'unknown', message: 'The writer gave no outcome.' };

@@ -30,3 +30,9 @@ export function formFor(catalog: Catalog, keyword: string): { type: LinkType; fo
   }
   throw new Error(`There is no declaration "${keyword}".`);
 }
+
+/** What a link's ID shares with those of its siblings. Most links have none, and this is their ID. */
+export function familyOf(catalog: Catalog, link: string): string {
+  const type = catalog.linkTypes.find(({ name }) => link.startsWith(`${name}:`));
+  return type?.familyOf?.(link) ?? link;
+}

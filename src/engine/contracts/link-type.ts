@@ -13,6 +13,7 @@ import type {
 } from '../../model/resource.js';
 import type { StatusReason } from '../../model/status.js';
 import type { OfflineRules } from './offline-rules.js';
+import type { Sources } from './ports.js';
 
 /**
  * The rules of one type of link, free of any cloud's API.
@@ -61,6 +62,18 @@ export interface LinkType<Target = unknown, Value = unknown, Live = unknown> {
     claimant?: string,
   ): 'write' | 'observe' | StatusReason;
   inspect(live: Live | undefined, context: InspectionContext<Target, Value>): Inspection<Value>;
+  /** For links that depend on each other: the start of the ID that they share. */
+  familyOf?(id: string): string;
+  /** Adjusts the links of one family to each other, by ID. They share one live value. */
+  arrange?(
+    siblings: readonly Sibling<Target, Value>[],
+    live: Live | undefined,
+    settings: Settings,
+  ): Map<string, Arrangement<Value, Live>>;
+  /** A check that has to pass before this change is made, if it needs one. */
+  vet?(change: ProposedChange<Target, Value>): Vetting | undefined;
+  /** Why a claim cannot stand by behind this holder, if it asks for another sort of link. */
+  whyIncompatible?(target: Target, held: Target, holder: string): StatusReason | undefined;
   /** Whether two values mean the same, apart from settings such as a TTL. Default: equality. */
   same?(a: Value, b: Value): boolean;
   /** One value for the claims of a pool. */
@@ -73,6 +86,61 @@ export interface LinkType<Target = unknown, Value = unknown, Live = unknown> {
   fields?(value: Value): Readonly<Record<string, unknown>>;
   /** The `value` of a status row. */
   describe(value: Value): string;
+}
+
+/** One link of a family. */
+export interface Sibling<Target = unknown, Value = unknown> {
+  readonly id: string;
+  readonly target: Target;
+  /** Undefined unless it may be written now. */
+  readonly desired: Value | undefined;
+  readonly owned: boolean;
+  /** It is deleted in this round. */
+  readonly leaving: boolean;
+  /** The link that its declaration had before an edit. That is deleted if this one is written. */
+  readonly replaces?: string;
+  /** Its holder, for messages, and the account for which that holds it. */
+  readonly holder: string;
+  readonly account: string | undefined;
+  /** Undefined for the config. */
+  readonly claimant: string | undefined;
+}
+
+export interface Arrangement<Value, Live> {
+  /** What to write, if its siblings allow it. */
+  readonly value?: Value;
+  readonly obstacle?: StatusReason;
+  /** What is there, without what is about to be deleted. */
+  readonly live?: Live;
+  /** Changes with the same batch must be made together or not at all. */
+  readonly batch?: string;
+}
+
+/** Creates without `from`, and deletes without `to`. */
+export interface ProposedChange<Target, Value> {
+  readonly target: Target;
+  readonly from: Value | undefined;
+  readonly to: Value | undefined;
+  /** latebind owns it, so a creation is a repair. */
+  readonly owned: boolean;
+  /** The account or project that claims it. Undefined for the config. */
+  readonly claimant: string | undefined;
+  readonly source: ResourceRef | undefined;
+}
+
+/** Gives the reason why a change must not be made, if there is one. */
+export type Vetting = (cloud: Surroundings) => Promise<StatusReason | undefined>;
+
+/** What a check can see beyond the link itself, as it is now. */
+export interface Surroundings {
+  readonly settings: Settings;
+  readonly sources: Sources;
+  /** What the type's writer finds at another target. */
+  read(target: unknown): Promise<unknown>;
+  /** For each of these targets of one scope: for whom latebind owns it, and what it wrote. */
+  owners(
+    targets: readonly unknown[],
+  ): Promise<({ account: string; written: unknown } | undefined)[]>;
 }
 
 /** Reads the cloud directly, without the ledger. */
@@ -133,6 +201,13 @@ export interface Form<Spec = unknown, Target = unknown, Value = unknown> {
    * form's own reading of its `names`, or nowhere, which is `Invalid`.
    */
   readonly defaultSource: 'carrier' | 'names' | 'none';
+  /** The shared options that it does not take, each with the reason. `where` stands for a selector. */
+  readonly refuses?: Readonly<Record<string, string>>;
+  /**
+   * A stranger could use a link that outlives its source. So its removal is urgent, and whatever
+   * holds that back needs a person.
+   */
+  readonly invitesTakeover?: boolean;
   /** A selector means every match, rather than exactly one. */
   readonly selectsEvery?: boolean;
   /** `desire` needs the `addresses` of a source whose kind has them. */

@@ -10,7 +10,7 @@ export interface Sources {
   read(ref: ResourceRef): Promise<Resource | undefined>;
   /**
    * Every resource of a kind in a place. A listing that is incomplete throws. A kind that
-   * `listsByIds` leaves out what `ids` does not name.
+   * `listsByIds` leaves out what `ids` does not name. So do certificates, given domains.
    */
   list(kind: string, place: Place, ids?: string[]): AsyncIterable<Listed>;
   /** For a kind that has `addresses`. A failure throws. */
@@ -19,6 +19,8 @@ export interface Sources {
   canonicalAccount(cloud: Cloud, account: string): Promise<string>;
   /** The kinds that an AWS place's tag index shows with a wanted tag. It proves no absence. */
   taggedKinds(place: Place, query: TagQuery): Promise<string[]>;
+  /** Every region that an AWS account has enabled. */
+  regions(account: string): Promise<string[]>;
   /** Every account of the organization. A listing that is incomplete throws. */
   listMembers(): Promise<Member[]>;
   /** Undefined only when Organizations says that the account is no member. */

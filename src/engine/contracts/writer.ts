@@ -40,6 +40,8 @@ export interface Change<Target = unknown, Value = unknown, Live = unknown> exten
   readonly live: Live | undefined;
   readonly from: Value | undefined;
   readonly to: Value | undefined;
+  /** Changes with the same batch are made together or not at all. */
+  readonly batch?: string;
 }
 
 export type Outcome =

@@ -85,7 +85,9 @@ export function interpret(
       : wordsFromMap(value, ownOptions.includes('name'));
   if (isStatusReason(words)) return words;
   const fault =
-    checkCarrier(form, context) ?? unknownOption(words, [...ownOptions, ...SHARED_OPTIONS]);
+    checkCarrier(form, context) ??
+    refusedOption(words, form) ??
+    unknownOption(words, [...ownOptions, ...SHARED_OPTIONS]);
   if (fault) return fault;
 
   const common = commonOptions.safeParse(words.options);
@@ -237,6 +239,17 @@ function checkDefaultSource(
   const fitting = catalog.kinds.filter((kind) => form.accepts(kind)).map(({ name }) => name);
   const message = `The kind ${carrier.name} has no value for ${form.keyword}. Add from= or where:, with one of: ${fitting.join(', ')}.`;
   return statusReason('WrongKind', message);
+}
+
+function refusedOption(
+  { options, where }: Words,
+  { keyword, refuses = {} }: Form,
+): StatusReason | undefined {
+  const given = [...Object.keys(options), ...(Object.keys(where).length > 0 ? ['where'] : [])];
+  const name = given.find((option) => Object.hasOwn(refuses, option));
+  if (name === undefined) return undefined;
+  const word = name === 'where' ? 'where:' : `${name}=`;
+  return statusReason('InvalidOption', `${keyword} does not take ${word}. ${refuses[name]}`);
 }
 
 function unknownOption({ options }: Words, known: readonly string[]): StatusReason | undefined {

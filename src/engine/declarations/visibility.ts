@@ -15,7 +15,7 @@ export function whyUnwatched(
   settings: Settings,
 ): StatusReason | undefined {
   if (!isReadIn(kind, account, settings) && !kind.readsAnywhere) {
-    const departure = !kind.isZone && departureMessage(account, settings);
+    const departure = departureMessage(account, settings);
     if (departure) return statusReason('NotWatched', departure);
     const list = kind.cloud === 'aws' ? 'accounts' : 'gcp.projects';
     const remedy = kind.isZone ? 'Add its zone to `zones`' : `Add it to \`${list}\``;

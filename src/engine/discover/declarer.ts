@@ -6,6 +6,7 @@ import {
   type Declaration,
 } from '../../model/declarations.js';
 import { isReadIn, isSweptIn, type Kind } from '../../model/kind.js';
+import { departureMessage } from '../../model/organization.js';
 import type { Resource, ResourceRef } from '../../model/resource.js';
 import { isStatusReason, statusReason, type StatusReason } from '../../model/status.js';
 import { quote } from '../../model/suggest.js';
@@ -150,7 +151,8 @@ export async function profileOfResource(
 
 /** Until the organization has been listed once, no account is known to be outside it. */
 function hasDeparted(kind: Kind, { account }: ResourceRef, settings: Settings): boolean {
-  return !kind.isZone && !isReadIn(kind, account, settings) && Boolean(settings.members?.size);
+  const mayBeOnlyItsZone = kind.isZone && !departureMessage(account, settings);
+  return !mayBeOnlyItsZone && !isReadIn(kind, account, settings) && Boolean(settings.members?.size);
 }
 
 /** Ignores tags that an instance copied from its cluster, even after the cluster drops them. */

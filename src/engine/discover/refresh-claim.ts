@@ -26,11 +26,12 @@ export async function refreshClaim(
   if (!source) return claim;
   const kind = kindNamed(catalog, source.ref.kind);
   const { type, form } = formFor(catalog, meaning.keyword);
+  const urgent = kind.pooledAddress ?? form.invitesTakeover;
   const found = await lookup.get(source.ref);
   if (found.presence === 'doubtful') return hold(claim, found.why);
   if (found.presence === 'absent') {
     const message = `${quote(source.label)} does not exist. This resolves by itself once it does.`;
-    return lose(claim, 'gone', statusReason('SourceNotFound', message), kind.pooledAddress);
+    return lose(claim, 'gone', statusReason('SourceNotFound', message), urgent);
   }
 
   const { resource } = found;
@@ -55,15 +56,13 @@ export async function refreshClaim(
     settings,
   });
   if ('why' in desire) {
-    return desire.withdraw
-      ? lose(seen, 'gone', desire.why, kind.pooledAddress)
-      : hold(seen, desire.why);
+    return desire.withdraw ? lose(seen, 'gone', desire.why, urgent) : hold(seen, desire.why);
   }
   const obstacle =
     blocked ?? whyNotShared(resource.ref, resource.uri, confinement(claim, form), settings);
   if (obstacle) return hold(seen, obstacle);
   const { value, pooled, note } = desire;
-  const givenUp = claim.standing === 'gone' || kind.pooledAddress === true;
+  const givenUp = claim.standing === 'gone' || urgent === true;
   const changed = !sameValue(type, claim.value ?? value, value);
   const lostValue = changed && givenUp ? claim.value : claim.lostValue;
   const ready = { standing: 'ready', verdict: undefined, urgent: undefined } as const;

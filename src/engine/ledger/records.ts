@@ -141,7 +141,7 @@ export interface Claim {
   readonly lostValue?: unknown;
   readonly pooled?: boolean;
   readonly note?: string;
-  /** Its public address was released, and may already belong to someone else. */
+  /** Its source has given up a public address or a zone, which may already be someone else's. */
   readonly urgent?: boolean;
 
   /** When its tag or its declarer was first missed. */

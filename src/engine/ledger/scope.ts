@@ -50,18 +50,36 @@ export class ScopeLedger {
     return groupByLink(items).find(({ id }) => id === link) ?? { id: link, claims: [] };
   }
 
-  /** One query for many links of a small scope, and otherwise one for each. */
-  async readSome(links: readonly string[]): Promise<LinkState[]> {
-    if (links.length >= MANY_LINKS) {
-      const items: Item[] = [];
-      for await (const item of this.table.query(this.pk))
-        if (items.push(item) >= SMALL_SCOPE) break;
-      if (items.length < SMALL_SCOPE) {
-        const states = new Map(groupByLink(items).map((state) => [state.id, state]));
-        return links.map((id) => states.get(id) ?? { id, claims: [] });
-      }
-    }
-    return concurrently(links, (link) => this.read(link));
+  /**
+   * Reads links, and with `familyOf` their siblings. It takes one query for many links of a small
+   * scope, and otherwise one for each family.
+   */
+  async readSome(
+    links: readonly string[],
+    familyOf = (link: string) => link,
+  ): Promise<LinkState[]> {
+    const families = new Set(links.map(familyOf));
+    const items =
+      (links.length >= MANY_LINKS && (await this.itemsIfFew())) ||
+      (await concurrently(families, (family) => this.itemsOf(family))).flat();
+    const found = groupByLink(items).filter(({ id }) => families.has(familyOf(id)));
+    const states = new Map<string, LinkState>(links.map((id) => [id, { id, claims: [] }]));
+    for (const state of found) states.set(state.id, state);
+    return [...states.values()];
+  }
+
+  private async itemsIfFew(): Promise<Item[] | undefined> {
+    const items: Item[] = [];
+    for await (const item of this.table.query(this.pk))
+      if (items.push(item) >= SMALL_SCOPE) return undefined;
+    return items;
+  }
+
+  /** A sibling's ID goes on after a colon. Other IDs with the same start belong to other families. */
+  private async itemsOf(family: string): Promise<Item[]> {
+    const prefix = keyPart(family);
+    const items = await collect(this.table.query(this.pk, prefix));
+    return items.filter(({ sk }) => '|:'.includes(sk.charAt(prefix.length)));
   }
 
   /** Every link, with only one page in memory at a time. */

@@ -1,6 +1,7 @@
 import { parseKey } from '../../model/declaration-key.js';
 import type { Kind } from '../../model/kind.js';
 import type { Place } from '../../model/resource.js';
+import { holdsZone } from '../../model/watched.js';
 import { keywordsOf } from '../contracts/catalog.js';
 import type { Search } from '../contracts/link-type.js';
 import { eachEntriesAt } from '../declarations/each.js';
@@ -22,7 +23,11 @@ export async function candidateKinds(
   const values = new Map<string, Set<string>>();
   for (const kind of kinds) {
     const subject = { ...place, kind: kind.name };
-    if (kind.isZone || kind.unindexed || eachEntriesAt(subject, settings).length > 0)
+    if (
+      (kind.isZone && holdsZone(place.account, settings)) ||
+      kind.unindexed ||
+      eachEntriesAt(subject, settings).length > 0
+    )
       untagged.add(kind);
     for (const { tags = {} } of searches.filter((search) => looksAt(search, subject))) {
       // A match has all of a selector's tags, so one of them is enough to find it.

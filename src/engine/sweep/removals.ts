@@ -2,7 +2,7 @@ import type { LinkEntry } from '../../model/config.js';
 import { isStatusReason } from '../../model/status.js';
 import { hasPlaceholders } from '../../model/template.js';
 import { sameJson } from '../../util/same-json.js';
-import { formFor } from '../contracts/catalog.js';
+import { familyOf, formFor } from '../contracts/catalog.js';
 import { interpretEntry } from '../declarations/entry.js';
 import type { Claim } from '../ledger/records.js';
 import type { Engine } from '../shared/context.js';
@@ -36,7 +36,9 @@ function mayClaimLink(engine: Engine, entry: LinkEntry, claim: Claim): boolean {
     if (!type.parseName) return true;
     const { names } = meaning.spec as { names: string[] };
     return names.some(
-      (name) => hasPlaceholders(name) || claim.link.endsWith(type.parseName?.(name) ?? name),
+      (name) =>
+        hasPlaceholders(name) ||
+        familyOf(engine.catalog, claim.link).endsWith(type.parseName?.(name) ?? name),
     );
   });
 }

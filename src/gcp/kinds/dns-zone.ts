@@ -14,6 +14,7 @@ const zoneSchema = z.object({
   visibility: z.string().default('public'),
   creationTime: z.string().optional(),
   labels,
+  nameServers: z.array(z.string()).optional(),
   forwardingConfig: z.object({}).optional(),
   peeringConfig: z.object({}).optional(),
   serviceDirectoryConfig: z.object({}).optional(),
@@ -60,6 +61,7 @@ export const dnsZone: GcpKind = defineGcpKind({
         domain: plainHost(found.dnsName),
         // An unknown visibility counts as private, so a record is never made public by mistake.
         visibility: visibility === 'public' ? 'public' : 'private',
+        nameServers: found.nameServers?.map(plainHost).sort(),
       },
       unusable: sort && `It is a ${sort} zone, which holds no records.`,
     };

@@ -4,7 +4,7 @@ import { DONE, refused, STALE } from '../../engine/contracts/outcomes.js';
 import type { Change, Link, Outcome } from '../../engine/contracts/writer.js';
 import { writeInBatches, type Reply } from '../../links/dns/batching.js';
 import { liveSetsOf, namesToRead } from '../../links/dns/delegation.js';
-import { editOf, type Edit } from '../../links/dns/edits.js';
+import { editsOf, type Edit } from '../../links/dns/edits.js';
 import {
   canonicalIpv6,
   dnsLinkId,
@@ -14,7 +14,7 @@ import {
   type LiveSet,
   type RecordSet,
 } from '../../links/dns/records.js';
-import { plainHost } from '../../model/dns-name.js';
+import { isWithin, plainHost } from '../../model/dns-name.js';
 import type { GcpAccess } from '../access.js';
 import { GcpError, isNotFound, unlessNotFound } from '../errors.js';
 import { pages, path } from '../rest.js';
@@ -86,7 +86,8 @@ export const cloudDnsWriter: GcpWriter<DnsTarget, DnsValue, Live> = {
 
 async function read(gcp: GcpAccess, links: readonly Link<DnsTarget>[]): Promise<Map<string, Live>> {
   const wanted = new Set(namesToRead(links.map(({ target }) => target)));
-  const { account: project, zone } = (links[0] as Link<DnsTarget>).target;
+  const first = (links[0] as Link<DnsTarget>).target;
+  const { account: project, zone, below } = first;
   const found = new Map<string, Live>();
 
   async function list(name: string | undefined): Promise<void> {
@@ -100,14 +101,18 @@ async function read(gcp: GcpAccess, links: readonly Link<DnsTarget>[]): Promise<
     for await (const { rrsets } of pages(gcp, call, pageSchema)) {
       for (const item of rrsets) {
         const owner = plainHost(item.name);
-        if (!wanted.has(owner)) continue;
+        if (!(below ? isWithin(owner, first.name) : wanted.has(owner))) continue;
         found.set(owner, [...(found.get(owner) ?? []), liveSet(rrsetSchema.parse(item))]);
       }
     }
   }
 
-  const names = wanted.size > MAX_SINGLE_READS ? [undefined] : [...wanted];
+  const names = below || wanted.size > MAX_SINGLE_READS ? [undefined] : [...wanted];
   await pMap(names, list, { concurrency: READ_CONCURRENCY });
+  if (below) {
+    const named = [...found].flatMap(([name, sets]) => sets.map((set) => ({ ...set, name })));
+    return new Map([[dnsLinkId(first), named]]);
+  }
   return new Map(
     links.flatMap(({ id, target }) => {
       const sets = liveSetsOf(target, (name) => found.get(name) ?? []);
@@ -118,7 +123,7 @@ async function read(gcp: GcpAccess, links: readonly Link<DnsTarget>[]): Promise<
 
 function liveSet(raw: Rrset): LiveSet<Rrset> {
   const { type, ttl = 0, rrdatas = [], routingPolicy } = raw;
-  const normalise = { AAAA: canonicalIpv6, CNAME: plainHost }[type] ?? String;
+  const normalise = { AAAA: canonicalIpv6, CNAME: plainHost, NS: plainHost }[type] ?? String;
   const values = rrdatas.map((value) => normalise(value)).sort();
   return { set: { type, ttl, values }, routed: routingPolicy !== undefined, raw };
 }
@@ -130,7 +135,7 @@ async function write(
 ): Promise<Map<string, Outcome>> {
   const hasAlias = ({ to = [] }: (typeof changes)[number]): boolean =>
     to.some((set) => 'alias' in set);
-  const outcomes = await writeInBatches(changes.filter((one) => !hasAlias(one)).map(editOf), {
+  const outcomes = await writeInBatches(editsOf(changes.filter((one) => !hasAlias(one))), {
     fits: ({ sets, characters }) => sets <= MAX_SETS && characters <= MAX_DATA_BYTES,
     send: async (batch) => (gcp.clock.now() < deadline ? await send(gcp, batch) : 'out-of-time'),
   });
@@ -146,7 +151,9 @@ async function write(
 function rrsetOf(name: string, set: RecordSet, like: Rrset | undefined): Rrset | undefined {
   if ('alias' in set) return undefined;
   const { signatureRrdatas: _signatures, ...unmanaged }: Partial<Rrset> = like ?? {};
-  const rrdatas = set.values.map((value) => (set.type === 'CNAME' ? `${value}.` : value));
+  const rrdatas = set.values.map((value) =>
+    ['CNAME', 'NS'].includes(set.type) ? `${value}.` : value,
+  );
   return { ...unmanaged, name: `${name}.`, type: set.type, ttl: set.ttl, rrdatas };
 }
 

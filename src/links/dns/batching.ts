@@ -31,7 +31,11 @@ export async function writeInBatches<Raw>(
   );
   const outcomeOf = (part: Edit<Raw>): Outcome =>
     outcomes.get(part) ?? { status: sizeOf(part).sets > 0 ? 'deferred' : 'done' };
-  return new Map(edits.map(({ id }, index) => [id, overall((parts[index] ?? []).map(outcomeOf))]));
+  return new Map(
+    edits.flatMap(({ ids }, index) =>
+      ids.map((id) => [id, overall((parts[index] ?? []).map(outcomeOf))]),
+    ),
+  );
 }
 
 async function sendAll<Raw>(

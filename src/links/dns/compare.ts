@@ -1,9 +1,14 @@
 import type { Inspection, InspectionContext } from '../../engine/contracts/link-type.js';
 import { statusReason, type StatusReason } from '../../model/status.js';
-import { ownSets, whyHidden } from './delegation.js';
-import type { DnsTarget, DnsValue, LiveSet, RecordSet } from './records.js';
-
-const ADDRESS_TYPES = ['A', 'AAAA', 'CNAME'];
+import { isDelegation, ownSets, whyHidden } from './delegation.js';
+import {
+  ADDRESS_TYPES,
+  isAt,
+  type DnsTarget,
+  type DnsValue,
+  type LiveSet,
+  type RecordSet,
+} from './records.js';
 
 export function inspectName(
   live: readonly LiveSet[] = [],
@@ -11,16 +16,29 @@ export function inspectName(
 ): Inspection<DnsValue> {
   // Compare only the types that latebind wrote. Owning the A record does not make it the owner of
   // an AAAA record that someone else added.
-  const types = written.length > 0 ? written.flat().map(({ type }) => type) : ADDRESS_TYPES;
-  const isOurs = ({ set, routed }: LiveSet): boolean => !routed && types.includes(set.type);
-  const current = byType(live.filter(isOurs).map(({ set }) => set));
+  const types =
+    written.length > 0
+      ? written.flat().map(({ type }) => type)
+      : isDelegation(target)
+        ? ['NS']
+        : ADDRESS_TYPES;
+  const isOurs = (one: LiveSet): boolean => isAt(target, one) && types.includes(one.set.type);
+  const declared = [...(desired ?? []), ...written.flat()];
+  const current = byType(live.filter(isOurs).map(({ set }) => managedPart(set, declared)));
   const remains = current.filter((set) => written.flat().some((ours) => sameSet(ours, set)));
 
+  // Whether a routed record can stand beside the name's other addresses is decided with them.
+  const isSibling = (one: LiveSet): boolean =>
+    target.set !== undefined && !isAt(target, one) && ADDRESS_TYPES.includes(one.set.type);
   const blocks = ({ set, routed }: LiveSet): boolean =>
     set.type === 'CNAME' ||
-    (routed && ADDRESS_TYPES.includes(set.type)) ||
+    (routed && target.set === undefined && ADDRESS_TYPES.includes(set.type)) ||
     (desired ?? []).some(({ type }) => type === 'CNAME' || type === set.type);
-  const blocker = desired && ownSets(target, live).find((one) => !isOurs(one) && blocks(one));
+  // What a delegation would hide is checked before it is written.
+  const blocker =
+    desired && !isDelegation(target)
+      ? ownSets(target, live).find((one) => !isOurs(one) && !isSibling(one) && blocks(one))
+      : undefined;
   const ineffective = whyHidden(target, live);
   return {
     current: current.length > 0 ? current : undefined,
@@ -29,6 +47,16 @@ export function inspectName(
     obstacle: blocker && (ineffective ?? foreignSet(target, blocker)),
     ineffective,
     satisfied: desired && !blocker && answersAs(current, desired),
+  };
+}
+
+/** Health settings that no declaration has asked for are not latebind's, so they are not compared. */
+function managedPart({ health, healthCheck, ...set }: RecordSet, declared: DnsValue): RecordSet {
+  const asked = declared.flatMap((one) => one.health ?? []);
+  return {
+    ...set,
+    ...(asked.length > 0 && (health || asked.includes(false)) && { health }),
+    ...(healthCheck && declared.some((one) => one.healthCheck) && { healthCheck }),
   };
 }
 
@@ -72,7 +100,13 @@ export function recordFields(value: DnsValue): Record<string, unknown> {
           [set.type, set.values.join(' ')],
           [`${set.type} ttl`, set.ttl],
         ];
-  return Object.fromEntries(value.flatMap(fieldsOf));
+  const [{ routing, health, healthCheck } = {}] = value;
+  const { weight, failover, region, geo } = routing ?? {};
+  const settings = { weight, failover, region, geo, health, 'health-check': healthCheck };
+  return Object.fromEntries([
+    ...value.flatMap(fieldsOf),
+    ...Object.entries(settings).filter(([, setting]) => setting !== undefined),
+  ]);
 }
 
 function sameSet(a: RecordSet, b: RecordSet): boolean {

@@ -3,11 +3,17 @@ import { statusReason, type StatusReason } from '../../model/status.js';
 import { listSome } from '../../model/suggest.js';
 import type { DnsTarget, LiveSet } from './records.js';
 
+export function isDelegation({ grant }: DnsTarget): boolean {
+  return grant?.sort === 'delegation';
+}
+
 /**
  * The names at which an NS set would hide the target: from just below the apex down to the name.
  */
-function pathTo({ name, domain }: DnsTarget): string[] {
-  const labels = name.split('.');
+function pathTo(target: DnsTarget): string[] {
+  const { name, domain } = target;
+  // A delegation is not hidden by itself.
+  const labels = name.split('.').slice(isDelegation(target) ? 1 : 0);
   const depth = Math.max(0, labels.length - domain.split('.').length);
   return Array.from({ length: depth }, (_, index) => labels.slice(depth - 1 - index).join('.'));
 }
@@ -58,4 +64,22 @@ export function superseded(name: string, child: string): StatusReason {
     'HeldByAnother',
     `The zone ${child} now answers for ${name}. The record here is kept up to date in case that is undone; to remove it, name the child zone with zone=<id>.`,
   );
+}
+
+/** A name is either delegated or has records of its own. */
+export function whyIncompatible(
+  target: DnsTarget,
+  held: DnsTarget,
+  holder: string,
+): StatusReason | undefined {
+  if (isDelegation(target) === isDelegation(held)) return undefined;
+  return isDelegation(held)
+    ? statusReason(
+        'HiddenByChildZone',
+        `${target.name} is delegated to ${holder}. Choose another name, or add that zone to \`zones\`.`,
+      )
+    : statusReason(
+        'WouldHideRecords',
+        `Delegating ${target.name} would hide the record that ${holder} has there. Remove that declaration first.`,
+      );
 }

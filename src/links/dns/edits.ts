@@ -1,14 +1,20 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Change } from '../../engine/contracts/writer.js';
-import type { DnsTarget, DnsValue, LiveSet, RecordSet } from './records.js';
+import { groupBy } from '../../util/collect.js';
+import { sameJson } from '../../util/same-json.js';
+import { isAt, type DnsTarget, type DnsValue, type LiveSet, type RecordSet } from './records.js';
 
 /** The deletions and additions at one name. They share a batch, so the name always resolves. */
 export interface Edit<Raw = unknown> {
-  readonly id: string;
+  /** The links whose changes it makes. */
+  readonly ids: readonly string[];
   readonly target: DnsTarget;
   readonly remove: readonly LiveSet<Raw>[];
-  /** `like` is the replaced set. The new set keeps its settings that latebind does not manage. */
-  readonly add: readonly { readonly set: RecordSet; readonly like?: Raw }[];
+  /** `like` is the replaced set. The new set keeps its settings that latebind does not manage, which `was` lacks. */
+  readonly add: readonly {
+    readonly set: RecordSet;
+    readonly like?: Raw;
+    readonly was?: RecordSet;
+  }[];
 }
 
 /** The size of a batch, in the units that providers limit. */
@@ -18,23 +24,38 @@ export interface Size {
   readonly characters: number;
 }
 
-export function editOf<Raw>({
-  id,
-  target,
-  live = [],
-  from = [],
-  to = [],
-}: Change<DnsTarget, DnsValue, readonly LiveSet<Raw>[]>): Edit<Raw> {
+type DnsChange<Raw> = Change<DnsTarget, DnsValue, readonly LiveSet<Raw>[]>;
+
+/** One edit for each change, or for several that must be made together. */
+export function editsOf<Raw>(changes: readonly DnsChange<Raw>[]): Edit<Raw>[] {
+  return [...groupBy(changes, ({ batch, id }) => batch ?? id).values()].map((some) =>
+    some.map(editOf).reduce((a, b) => ({
+      ...a,
+      ids: [...a.ids, ...b.ids],
+      remove: [...a.remove, ...b.remove],
+      add: [...a.add, ...b.add],
+    })),
+  );
+}
+
+function editOf<Raw>({ id, target, live = [], from = [], to = [] }: DnsChange<Raw>): Edit<Raw> {
   const has = (value: DnsValue, set: RecordSet): boolean =>
-    value.some((other) => isDeepStrictEqual(other, set));
-  const before = live.filter(({ set, routed }) => !routed && has(from, set));
-  const like = ({ type }: RecordSet): Raw | undefined =>
-    (before.find(({ set }) => set.type === type) ?? before[0])?.raw;
+    value.some((other) => sameJson(other, set));
+  const before = from.flatMap((was) =>
+    live
+      .filter((one) => isAt(target, one) && one.set.type === was.type)
+      .map((one) => ({ was, one })),
+  );
   return {
-    id,
+    ids: [id],
     target,
-    remove: before.filter(({ set }) => !has(to, set)),
-    add: to.filter((set) => !has(from, set)).map((set) => ({ set, like: like(set) })),
+    remove: before.filter(({ was }) => !has(to, was)).map(({ one }) => one),
+    add: to
+      .filter((set) => !has(from, set))
+      .map((set) => {
+        const { was, one } = before.find(({ was }) => was.type === set.type) ?? before[0] ?? {};
+        return { set, like: one?.raw, was };
+      }),
   };
 }
 

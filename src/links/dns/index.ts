@@ -5,14 +5,23 @@ import { quote } from '../../model/suggest.js';
 import { fillTemplate, hasPlaceholders, withSample } from '../../model/template.js';
 import { zoneRef } from '../zone-rules.js';
 import { describeRecords, inspectName, recordFields, sameRecords } from './compare.js';
+import { delegateForm, vetDelegation } from './delegate.js';
+import { whyIncompatible } from './delegation.js';
 import { desireRecords, PUBLISHABLE } from './desire.js';
 import { dnsOffline, hasFixedDomain } from './offline.js';
 import { dnsSchema, type DnsSpec } from './options.js';
-import { allowedRules, permitRecord } from './permission.js';
+import { allowedRules } from './permission.js';
+import { permitRecord, rulesOfTarget, whyNoRouting } from './permit.js';
 import { pooling } from './pool.js';
 import { dnsLinkId, dnsScope, type DnsTarget, type DnsValue, type LiveSet } from './records.js';
+import { setOf, usesRouting, withRouting } from './routing.js';
+import { arrangeName } from './siblings.js';
 import { describeUndeclared } from './undeclared.js';
+import { validateForm, vetValidation } from './validate.js';
 import { chooseZones, rulesToSearch } from './zone-choice.js';
+
+/** Splits off the set. A Cloud DNS zone's ID has a slash, and may have a colon too. */
+const ROUTED_ID = /^(dns:(?:\/?hostedzone\/)?\w+:[^:/]+):(.+)$/i;
 
 const form: Form<DnsSpec, DnsTarget, DnsValue> = {
   keyword: 'dns',
@@ -21,7 +30,10 @@ const form: Form<DnsSpec, DnsTarget, DnsValue> = {
   schema: dnsSchema,
   defaultSource: 'carrier',
   accepts: (kind) => kind.attributes.some((attribute) => PUBLISHABLE.includes(attribute)),
-  desire: desireRecords,
+  desire(spec, context) {
+    const desire = desireRecords(spec, context);
+    return 'value' in desire && usesRouting(spec) ? withRouting(spec, context, desire) : desire;
+  },
   offline: dnsOffline,
 
   preview: (spec, { settings, claimant }) =>
@@ -34,7 +46,10 @@ const form: Form<DnsSpec, DnsTarget, DnsValue> = {
         claimant,
         settings,
       );
-      if (!hasPlaceholders(template)) return isStatusReason(rules) ? rules : name;
+      if (!hasPlaceholders(template)) {
+        if (isStatusReason(rules)) return rules;
+        return (usesRouting(spec) && whyNoRouting(name, rules)) || name;
+      }
       const isRefused = isStatusReason(rules) && rules.reason === 'ClaimantNotAllowed';
       if (isRefused && hasFixedDomain(template, settings)) return rules;
       // A placeholder can supply the domain, so the name cannot be checked offline.
@@ -51,14 +66,23 @@ const form: Form<DnsSpec, DnsTarget, DnsValue> = {
 export const dns: LinkType<DnsTarget, DnsValue, readonly LiveSet[]> = {
   name: 'dns',
   noun: 'record',
-  forms: [form],
+  forms: [form, validateForm, delegateForm],
   contestedRemedy: 'Remove the record from the other tool, or set mode=observe here.',
   id: dnsLinkId,
   scope: dnsScope,
   order: ({ name }) => `${name.split('.').reverse().join('.')}.`,
   container: zoneRef,
-  permit: (target, settings, _value, claimant) => permitRecord(target, settings, claimant),
+  permit: permitRecord,
   inspect: inspectName,
+  vet(change) {
+    const { grant } = change.target;
+    return grant?.sort === 'delegation'
+      ? vetDelegation(change)
+      : grant && vetValidation(change, grant);
+  },
+  whyIncompatible,
+  familyOf: (id) => ROUTED_ID.exec(id)?.[1] ?? id,
+  arrange: arrangeName,
   same: sameRecords,
   ...pooling,
   fields: recordFields,
@@ -66,11 +90,12 @@ export const dns: LinkType<DnsTarget, DnsValue, readonly LiveSet[]> = {
   parseName: canonicalName,
   describeUndeclared,
 
-  parseId(text) {
+  parseId(whole) {
+    const [, text = whole, set] = ROUTED_ID.exec(whole) ?? [];
     const [, zone, typed = ''] = /^dns:(?:\/?hostedzone\/)?(.+):([^:]+)$/i.exec(text) ?? [];
     const name = canonicalName(typed);
     if (!zone || !name) return undefined;
-    return `dns:${zone.includes('/') ? zone : zone.toUpperCase()}:${name}`;
+    return `dns:${zone.includes('/') ? zone : zone.toUpperCase()}:${name}${set ? `:${set}` : ''}`;
   },
 };
 
@@ -91,7 +116,17 @@ async function expandName(
     lookup,
     bound: bound.filter((target) => target.name === name),
   });
-  return zones.map((zone) => (isStatusReason(zone) ? zone : { target: { ...zone, name } }));
+  return zones.map((zone) => {
+    if (isStatusReason(zone)) return zone;
+    const target = { ...zone, name, set: setOf(spec) };
+    // A claim that exists is kept, so that apply reports its link as denied.
+    const isNew = !bound.some(
+      (one) => dnsLinkId(one) === dnsLinkId(target) && one.set !== undefined,
+    );
+    const refusal =
+      isNew && usesRouting(spec) && whyNoRouting(name, rulesOfTarget(target, settings));
+    return refusal || { target };
+  });
 }
 
 function finalName(text: string, { wildcard }: DnsSpec): string | StatusReason {

@@ -8,6 +8,7 @@ import { PUBLISHABLE } from './desire.js';
 import type { DnsSpec } from './options.js';
 import { allowedRules } from './permission.js';
 import type { DnsTarget } from './records.js';
+import { setOf } from './routing.js';
 import { rulesToSearch } from './zone-choice.js';
 
 const BOTH = ['private', 'public'] as const;
@@ -47,7 +48,8 @@ export const dnsOffline: OfflineRules<DnsSpec, DnsTarget> = {
   },
 
   compete: ({ spec: a }, { spec: b }) =>
-    a.zone === b.zone || [a, b].some(({ zone }) => !zone || zone === 'both'),
+    (setOf(a) ?? setOf(b)) === (setOf(b) ?? setOf(a)) &&
+    (a.zone === b.zone || [a, b].some(({ zone }) => !zone || zone === 'both')),
 
   valueOptions: ({ type, pool }) => [type, pool],
   isPooled: ({ pool }) => pool === true,

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { canonicalName } from '../../model/dns-name.js';
 import { flag, oneOf, templateSchema, wholeNumber } from '../../model/options.js';
 import { slipFor } from '../../model/suggest.js';
+import { routingFault, routingOptions } from './routing.js';
 
 const ZONE_WORDS = ['private', 'public', 'both'];
 
@@ -29,6 +30,11 @@ export const dnsSchema = z
     type: oneOf(['a', 'aaaa', 'cname', 'alias']).optional(),
     wildcard: flag.optional(),
     pool: flag.optional(),
+    ...routingOptions,
+  })
+  .superRefine((spec, context) => {
+    const [option, message] = routingFault(spec) ?? [];
+    if (option) context.addIssue({ code: 'custom', path: [option], message });
   })
   .refine(({ pool, type }) => !(pool && (type === 'cname' || type === 'alias')), {
     path: ['type'],
@@ -36,3 +42,24 @@ export const dnsSchema = z
   });
 
 export type DnsSpec = z.output<typeof dnsSchema>;
+
+/** `latebind:validate` and `latebind:delegate` take their names from the resource. */
+export const grantOptions = {
+  names: z
+    .array(
+      z
+        .string()
+        .regex(
+          /^true$/i,
+          'The value is true, with options if needed. To stop, remove the declaration.',
+        ),
+    )
+    .max(1, 'Write true once.'),
+  ttl: wholeNumber(0, 2_147_483_647).default(300),
+  zone: zone
+    .refine((text) => !['private', 'both'].includes(text), 'The record has to be in a public zone.')
+    .optional(),
+};
+
+const OWN_SOURCE = 'Its records come only from the resource that carries it.';
+export const NO_OTHER_SOURCE = { from: OWN_SOURCE, where: OWN_SOURCE, use: OWN_SOURCE };

@@ -1,10 +1,9 @@
 import type { Settings, ZoneRule } from '../../model/config.js';
 import { departureMessage } from '../../model/organization.js';
-import { isStatusReason, statusReason, type StatusReason } from '../../model/status.js';
+import { statusReason, type StatusReason } from '../../model/status.js';
 import { listSome } from '../../model/suggest.js';
 import { isWatchedAccount } from '../../model/watched.js';
-import { coveredDomain, isClaimant, modeUnder, ruleMeans } from '../zone-rules.js';
-import type { DnsTarget } from './records.js';
+import { coveredDomain, isClaimant } from '../zone-rules.js';
 
 /** The rules with the longest domain that covers a name. */
 export function longestRules(name: string, rules: readonly ZoneRule[]): ZoneRule[] {
@@ -37,17 +36,6 @@ export function allowedRules(
   const domains = listSome([...new Set(named)]) || 'none';
   const message = `No configured zone fits ${name} (configured: ${domains}). Correct the name, or add its domain to \`zones\`.`;
   return refusals[0] ?? statusReason('NameNotAllowed', message);
-}
-
-export function permitRecord(
-  target: DnsTarget,
-  settings: Settings,
-  claimant: string | undefined,
-): 'write' | 'observe' | StatusReason {
-  const { name } = target;
-  const meaning = settings.zones.filter((rule) => ruleMeans(rule, target, settings, name));
-  const rules = allowedRules(name, longestRules(name, meaning), claimant, settings);
-  return isStatusReason(rules) ? rules : modeUnder(rules, settings);
 }
 
 function refusal(

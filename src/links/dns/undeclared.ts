@@ -15,7 +15,7 @@ import {
 } from '../zone-rules.js';
 import { ownSets, whyHidden } from './delegation.js';
 import { allowedRules } from './permission.js';
-import type { LiveSet } from './records.js';
+import { ADDRESS_TYPES, type LiveSet } from './records.js';
 import { rulesToSearch } from './zone-choice.js';
 
 /** Says whether the config allows a name, and what each configured zone has at that name. */
@@ -60,7 +60,9 @@ async function inZone(zone: Zone, name: string, cloud: CloudReader): Promise<str
   const sets = ((await cloud.read(target)) ?? []) as readonly LiveSet[];
   const own = ownSets(target, sets);
   const held = own.map(describeSet).join('; ') || 'no record of that name';
-  const isAdoptable = own.some(({ set, routed }) => /^(A|AAAA|CNAME)$/.test(set.type) && !routed);
+  const isAdoptable = own.some(
+    ({ set, routed }) => ADDRESS_TYPES.includes(set.type) && routed === !!set.routing,
+  );
   const next = whyHidden(target, sets)?.message ?? (isAdoptable ? HOW_TO_ADOPT : '');
   return `The ${zoneLabel(zone)} holds ${held}. ${next}`.trim();
 }
@@ -68,5 +70,6 @@ async function inZone(zone: Zone, name: string, cloud: CloudReader): Promise<str
 function describeSet({ set, routed }: LiveSet): string {
   const answer =
     'alias' in set ? `alias to ${set.alias.host}` : `${set.values.join(' ')} (TTL ${set.ttl})`;
-  return `${set.type} ${answer}${routed ? ' with a routing policy' : ''}`;
+  const policy = `with a routing policy${set.routing ? ` (set=${set.routing.id})` : ''}`;
+  return `${set.type} ${answer}${routed ? ` ${policy}` : ''}`;
 }

@@ -20,6 +20,10 @@ export interface ZoneRequest {
   readonly name: string;
   /** The value of `zone=`. */
   readonly wanted: string | undefined;
+  /** Private zones do not count, whatever `wanted` says. */
+  readonly publicOnly?: boolean;
+  /** Nor does a zone whose apex is the name. */
+  readonly above?: boolean;
   readonly claimant: string | undefined;
   readonly settings: Settings;
   /** The zones in which the declaration already has this name. */
@@ -62,7 +66,7 @@ async function chooseFor(
   wish: string | undefined,
 ): Promise<(Choice | StatusReason)[]> {
   const { name, settings, claimant, lookup } = request;
-  const longest = rulesToSearch(name, wish, settings);
+  const longest = rulesToSearch(name, request.publicOnly ? 'public' : wish, settings);
   const rules = allowedRules(name, longest, claimant, settings);
   const bound = boundZones(request.bound, wish);
   if (isStatusReason(rules) && bound.length === 0) return [rules];
@@ -96,7 +100,7 @@ async function chooseFor(
 /** The zones in which a name is already written, from the lowest child up to its parents. */
 function boundZones(targets: readonly DnsTarget[], wish: string | undefined): Zone[] {
   const zones = targets
-    .map(({ name, child, ineffective, ...zone }) => zone)
+    .map(({ name, child, ineffective, grant, set, ...zone }) => zone)
     .filter((zone) => suits(zone, wish))
     .sort((a, b) => b.domain.length - a.domain.length);
   // Zones that are not parent and child are left from `zone=both` or an edit. Choose afresh then.
@@ -106,7 +110,7 @@ function boundZones(targets: readonly DnsTarget[], wish: string | undefined): Zo
 
 /** Finds the zones that cover the name, in the accounts that the rules name. */
 async function search(
-  { name, settings, lookup }: ZoneRequest,
+  { name, settings, lookup, publicOnly, above }: ZoneRequest,
   rules: readonly ZoneRule[],
 ): Promise<{ found: Found[]; incomplete: StatusReason | undefined }> {
   const found = new Map<string, Found>();
@@ -117,7 +121,9 @@ async function search(
     incomplete ??= result.incomplete;
     for (const resource of result.matches) {
       const zone = zoneOf(resource);
-      if (zone && isWithin(name, zone.domain))
+      if (!zone || (publicOnly && zone.visibility !== 'public') || (above && zone.domain === name))
+        continue;
+      if (isWithin(name, zone.domain))
         found.set(label(zone), { zone, unusable: resource.unusable });
     }
   }

@@ -21,6 +21,8 @@ export interface EndpointOptions {
   readonly dnsRecordIpType: DnsRecordIpType;
 }
 
+const ENABLED_REGIONS = ['us-east-1', 'us-west-2', 'eu-central-1', 'eu-west-1', 'ap-south-1'];
+
 export interface Ec2VpcsFake {
   readonly vpcs: Fleet<VpcOptions, VpcOptions>;
   readonly vpcEndpoints: Fleet<EndpointOptions, EndpointOptions>;
@@ -84,6 +86,7 @@ export function ec2VpcsFake(cloud: AwsCloud): Ec2VpcsFake {
   cloud.serve<EC2>({
     ...EC2_SERVICE,
     operations: {
+      DescribeRegions: () => ({ Regions: ENABLED_REGIONS.map((RegionName) => ({ RegionName })) }),
       DescribeVpcs({ VpcIds: ids, ...paging }, call) {
         const { items, next } = ec2Page(vpcs, call, ids, 'InvalidVpcID.NotFound', paging);
         const Vpcs = items.map(({ ref, stage, tags, owner = ref.account }) => ({

@@ -1,3 +1,4 @@
+import { acmFake } from './acm.js';
 import { apigatewayFake } from './apigateway.js';
 import { beanstalkFake } from './beanstalk.js';
 import type { AwsCloud, Fake } from './cloud.js';
@@ -28,6 +29,7 @@ import { rdsFake } from './rds.js';
 import { redshiftFake } from './redshift.js';
 import { Route53Fake } from './route53/fake.js';
 import { s3Fake } from './s3.js';
+import { sesFake } from './ses.js';
 import { ssmFake } from './ssm.js';
 import { taggingFake } from './tagging.js';
 import { trailsFake } from './trails.js';
@@ -65,6 +67,8 @@ const fakes = {
   lambda: lambdaFake,
   logs: logsFake,
   ssm: ssmFake,
+  acm: acmFake,
+  ses: sesFake,
   cloudtrail: trailsFake,
   events: eventRulesFake,
   provisioning: provisioningFake,

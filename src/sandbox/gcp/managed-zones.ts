@@ -23,6 +23,7 @@ interface ManagedZone extends AnswerSource {
   readonly visibility: Visibility;
   readonly creationTime: string;
   readonly labels?: Tags;
+  readonly nameServers: readonly string[];
 }
 
 export function holdsRecords(zone: AnswerSource): boolean {
@@ -57,8 +58,12 @@ export class ManagedZones extends FakeCollection<ManagedZone> {
     options: NewResource & AnswerSource & { domain: string; visibility?: Visibility },
   ): string {
     const { project, name, labels, domain, visibility = 'public' } = options;
+    const id = this.numericId();
+    // Cloud DNS has five sets of name servers.
+    const shard = 'abcde'.charAt(Number(id.slice(-2)) % 5);
     return this.add(`projects/${project}/managedZones/${name}`, {
-      id: this.numericId(),
+      id,
+      nameServers: [1, 2, 3, 4].map((n) => `ns-cloud-${shard}${n}.googledomains.invalid.`),
       name,
       dnsName: `${domain}.`,
       visibility,

@@ -195,6 +195,8 @@ describe.each(awsKinds.map((kind) => [kind.name, kind] as const))('%s', (name, k
       'cognito-user-pool': 424,
       'msk-cluster': 423,
       's3-website': 421,
+      'acm-certificate': 217,
+      'ses-identity': 213,
     };
     expect(sandbox.wire.calls.length).toBeLessThanOrEqual(limits[name] ?? 25);
   });

@@ -138,7 +138,11 @@ describe('reading', () => {
     const found = await read(name, 'y.example.com');
 
     expect([...found.values()].flat().map(({ set }) => set)).toEqual([
-      { type: 'A', alias: { host: 'web-1.us-east-1.elb.amazonaws.com', zoneId: 'ZELB' } },
+      {
+        type: 'A',
+        alias: { host: 'web-1.us-east-1.elb.amazonaws.com', zoneId: 'ZELB' },
+        health: false,
+      },
       { type: 'AAAA', ttl: 300, values: ['2001:db8::1', '2001:db8::2'] },
       { type: 'CNAME', ttl: 300, values: ['host.example.net'] },
     ]);

@@ -37,6 +37,16 @@ test('names', async () => {
   );
 });
 
+test('failover', async () => {
+  expect(await steps('failover')).toEqual(
+    showing(
+      /latebind:validate = true/,
+      /(\n shop\.example\.com A alias .*){2}\n _\w+\.shop\.example\.com CNAME .*acm-validations/,
+      /DECLARED BY\n Ready InSync .*certificate.*\n Ready InSync .*:secondary .*$/,
+    ),
+  );
+});
+
 test('logs', async () => {
   expect(await steps('logs')).toEqual(
     showing(

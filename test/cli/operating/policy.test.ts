@@ -10,6 +10,7 @@ test("the documented policy reads exactly what the registry's kinds and writers 
   const needed = [...awsKinds, ...grants.filter(({ access }) => access === 'read')].flatMap(
     ({ actions }) => actions,
   );
+  needed.push(...awsKinds.flatMap(({ otherActions = [] }) => otherActions));
   const documented = POLICY.filter(({ Sid }) => Sid.startsWith('Read')).flatMap(
     ({ Action }) => Action,
   );

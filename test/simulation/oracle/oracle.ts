@@ -33,7 +33,7 @@ export class Oracle {
   /** How many things have happened since the last rest whose order latebind cannot know. */
   private steps = 0;
   private restedAt = 0;
-  private readonly bystanders: unknown;
+  private bystanders: unknown;
   private deferred: Call | undefined;
 
   constructor(private readonly stage: Stage) {
@@ -121,6 +121,8 @@ export class Oracle {
   zoneIsRemade(remake: () => void): void {
     const before = this.links.map((link) => link.id());
     remake();
+    // A new zone has other name servers.
+    this.bystanders = structuredClone(this.stage.setting.bystanders?.());
     for (const [link, memory] of this.memories) {
       // A Cloud DNS zone keeps its ID, so latebind counts the lost record as undone.
       if (memory.content && !link.read()) memory.edits.push(Date.now());

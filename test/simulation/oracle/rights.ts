@@ -1,12 +1,12 @@
 import type { StatusRow } from '../../../src/model/status.js';
-import { SANDBOX_HOME, type Sandbox } from '../../../src/sandbox/sandbox.js';
+import type { Sandbox } from '../../../src/sandbox/sandbox.js';
 import type { Call } from '../../../src/sandbox/wire.js';
 import type { Faults } from '../faults.js';
+import { begunAt } from '../performance.js';
 import type { Report } from '../report.js';
 
 export const ZONE = 'ZPUBLIC';
 
-const COLD_START_MS = 1000;
 /** After a call has failed, the circuit breaker fails the next ones without sending them. */
 const BREAKER_MS = 20_000;
 
@@ -35,7 +35,6 @@ export class RightsOracle {
   private readonly released = new Set<string>();
   private restedAt = 0;
   private unansweredAt = -Infinity;
-  private writes = 0;
 
   constructor(
     private readonly sandbox: Sandbox,
@@ -88,14 +87,9 @@ export class RightsOracle {
     this.removals.clear();
   }
 
-  async judgeConverged(): Promise<void> {
-    const { sandbox, report, writes } = this;
-    const called = new Set<string>();
-    sandbox.wire.inject(({ account }) => void called.add(account));
-    report.tell('one more sweep');
-    await sandbox.sweep();
-    report.check('sweep-silent', this.writes === writes, 'a sweep wrote to a converged cloud');
-    called.delete(SANDBOX_HOME.account);
+  /** `called` are the accounts that a converged sweep has called. */
+  judgeSwept(called: ReadonlySet<string>): void {
+    const { report } = this;
     for (const account of this.rights.keys()) {
       const { watched } = this.rightsSince(account, Infinity).at(-1)!;
       const fault = `${account} is ${watched ? 'not swept' : 'still called'}`;
@@ -105,10 +99,9 @@ export class RightsOracle {
 
   private judgeWrite(call: Call): void {
     const { sandbox, report, written } = this;
-    const begunAt = sandbox.stack.invocations[call.invocation - 1]!.startedAt - COLD_START_MS;
+    const since = begunAt(sandbox, call);
     // While Organizations does not answer, latebind goes by the accounts in its ledger.
-    const knownAt = this.unansweredAt >= begunAt - BREAKER_MS ? this.restedAt : begunAt;
-    this.writes++;
+    const knownAt = this.unansweredAt >= since - BREAKER_MS ? this.restedAt : since;
     for (const source of this.sources) {
       const { account, name, value, deleted, untagged } = source;
       const isThere = sandbox.aws.route53.lookup(ZONE, name).includes(value);

@@ -24,11 +24,15 @@ export function recordGrants(settings: Settings, account: string): Grant[] {
   }));
   const writing = rules.filter((rule) => modeUnder([rule], settings) === 'write');
   if (writing.length === 0) return reading;
+  const delegating = writing.filter(({ allow }) => allow.includes('delegation'));
   const protectedNames = settings.zones.flatMap((rule) => rule.protect).map(escapedName);
   return [
     ...reading,
     ...zonesOf(writing).flatMap((zone) =>
       inParts(namesIn(zone, writing)).map((names) => allow(arn(zone), names)),
+    ),
+    ...zonesOf(delegating).flatMap((zone) =>
+      inParts(namesBelow(zone, delegating)).map((names) => allow(arn(zone), names, ['NS'])),
     ),
     ...inParts(protectedNames).map((names) => deny(arn(ANY_ZONE), names)),
   ];
@@ -53,11 +57,17 @@ function namesIn(zone: string, rules: readonly ZoneRule[]): string[] {
     .flatMap((rule) => [rule.domain, `*.${baseDomain(rule)}`]);
 }
 
-function allow(arn: string, names: readonly string[]): Grant {
+/** A zone's own NS set is left out. A rule that names its zone may cover only a part of it. */
+function namesBelow(zone: string, rules: readonly ZoneRule[]): string[] {
+  const apexes = rules.flatMap((rule) => (rule.zone ? [] : rule.domain));
+  return namesIn(zone, rules).filter((name) => name.startsWith('*.') || !apexes.includes(name));
+}
+
+function allow(arn: string, names: readonly string[], moreTypes: string[] = []): Grant {
   const conditions = {
     'ForAllValues:StringLike': { [NAMES]: names },
     'ForAllValues:StringEquals': {
-      [`${CHANGE}RecordTypes`]: ['A', 'AAAA', 'CNAME'],
+      [`${CHANGE}RecordTypes`]: ['A', 'AAAA', 'CNAME', ...moreTypes],
       [`${CHANGE}Actions`]: ['CREATE', 'DELETE'],
     },
   };

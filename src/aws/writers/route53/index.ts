@@ -3,8 +3,9 @@ import type { Hint } from '../../../engine/contracts/hint.js';
 import type { Link, Writer } from '../../../engine/contracts/writer.js';
 import { writeInBatches } from '../../../links/dns/batching.js';
 import { liveSetsOf, namesToRead } from '../../../links/dns/delegation.js';
-import { editOf } from '../../../links/dns/edits.js';
+import { editsOf } from '../../../links/dns/edits.js';
 import { dnsLinkId, dnsScope, type DnsTarget, type DnsValue } from '../../../links/dns/records.js';
+import { MOST_SETS_BELOW } from '../../../links/dns/subtree.js';
 import type { AwsAccess } from '../../access.js';
 import { request, textsAt } from '../../event-paths.js';
 import type { AwsEvent } from '../../kind.js';
@@ -17,7 +18,7 @@ import { recordGrants } from './grants.js';
 import { toLiveSet, type LiveSets } from './mapping.js';
 import { bareZoneId, plainName } from './names.js';
 import { Pacer } from './pacer.js';
-import { readNames } from './reading.js';
+import { readNames, readSubtree, type ListPage } from './reading.js';
 
 export const route53Records: AwsWriter<DnsTarget, DnsValue, LiveSets> = {
   name: 'route53',
@@ -31,8 +32,9 @@ export const route53Records: AwsWriter<DnsTarget, DnsValue, LiveSets> = {
 function touched(event: AwsEvent): Hint[] {
   const field = (name: string): string[] =>
     textsAt(event, request(`changeBatch.changes.resourceRecordSet.${name}`));
-  // An NS record set affects every name below it.
-  const names = field('type').includes('NS') ? [] : field('name');
+  // An NS record set affects every name below it, and a routed one the others of its name.
+  const names =
+    field('type').includes('NS') || field('setIdentifier').length > 0 ? [] : field('name');
   const [actor] = textsAt(event, 'detail.userIdentity.arn');
   return textsAt(event, request('hostedZoneId')).map((id) => {
     const zone = { provider: 'route53', account: event.account, zone: bareZoneId(id) } as const;
@@ -52,7 +54,7 @@ function connect(aws: AwsAccess): Writer<DnsTarget, DnsValue, LiveSets> {
       pacers.set(zone.account, pacer);
       const send = (steps: SetChange[]): Promise<boolean> => sendOnce(aws, zone, steps, deadline);
       return writeInBatches(
-        changes.map(editOf),
+        editsOf(changes),
         pacedChannel({ clock: aws.clock, pacer, deadline, send }),
       );
     },
@@ -65,12 +67,17 @@ async function read(
 ): Promise<Map<string, LiveSets>> {
   const zone = links[0]?.target;
   if (!zone) return new Map();
-  const reading = readNames(namesToRead(links.map(({ target }) => target)), (cursor) =>
+  const listPage: ListPage = (cursor) =>
     route53.call(aws, placeOf(zone), 'ListResourceRecordSets', {
       HostedZoneId: zone.zone,
       ...cursor,
-    }),
-  );
+    });
+  if (zone.below) {
+    const sets = await readSubtree(zone.name, MOST_SETS_BELOW, listPage);
+    const named = sets.map((raw) => ({ ...toLiveSet(raw), name: plainName(raw.Name ?? '') }));
+    return new Map([[dnsLinkId(zone), named]]);
+  }
+  const reading = readNames(namesToRead(links.map(({ target }) => target)), listPage);
   const found = await unlessNotFound(reading, 'NoSuchHostedZone');
   return new Map(
     links.flatMap(({ id, target }) => {

@@ -1,16 +1,23 @@
 import type { Change as SetChange, ResourceRecordSet, RRType } from '@aws-sdk/client-route-53';
 import type { Edit } from '../../../links/dns/edits.js';
 import { canonicalIpv6, type LiveSet, type RecordSet } from '../../../links/dns/records.js';
+import { CLOUDFRONT } from '../../../links/dns/routing.js';
+import { policyFields, routingOf, withoutPolicy } from './policies.js';
 import { escapedName, plainName } from './names.js';
 
 export type LiveSets = readonly LiveSet<ResourceRecordSet>[];
 
-/** Route 53 refuses to evaluate a distribution's health. */
-const CLOUDFRONT = /\.cloudfront\.(net|cn)$/;
-
 export function toLiveSet(raw: ResourceRecordSet): LiveSet<ResourceRecordSet> {
   const routed = raw.SetIdentifier !== undefined || raw.TrafficPolicyInstanceId !== undefined;
-  return { set: toRecordSet(raw), routed, raw };
+  const { AliasTarget: alias, HealthCheckId: healthCheck } = raw;
+  const routing = routingOf(raw);
+  const set = {
+    ...toRecordSet(raw),
+    ...(routing && { routing }),
+    ...(alias && { health: alias.EvaluateTargetHealth === true }),
+    ...(healthCheck && { healthCheck }),
+  };
+  return { set, routed, raw };
 }
 
 function toRecordSet(raw: ResourceRecordSet): RecordSet {
@@ -20,7 +27,7 @@ function toRecordSet(raw: ResourceRecordSet): RecordSet {
     return { type, alias: { host, zoneId: AliasTarget.HostedZoneId ?? '' } };
   }
   const values = ResourceRecords.map(({ Value = '' }) => {
-    if (type === 'CNAME') return plainName(Value);
+    if (type === 'CNAME' || type === 'NS') return plainName(Value);
     return type === 'AAAA' ? canonicalIpv6(Value) : Value;
   });
   return { type, ttl, values: values.sort() };
@@ -31,9 +38,9 @@ export function toSetChanges({ target, remove, add }: Edit<ResourceRecordSet>): 
   const name = escapedName(target.name);
   return [
     ...remove.map(({ raw }): SetChange => ({ Action: 'DELETE', ResourceRecordSet: raw })),
-    ...add.map(({ set, like }): SetChange => ({
+    ...add.map((added): SetChange => ({
       Action: 'CREATE',
-      ResourceRecordSet: toRaw(name, set, like),
+      ResourceRecordSet: toRaw(name, added),
     })),
   ];
 }
@@ -41,15 +48,34 @@ export function toSetChanges({ target, remove, add }: Edit<ResourceRecordSet>): 
 /** Keeps the fields of `like` that latebind does not manage, such as a health check. */
 function toRaw(
   Name: string,
-  set: RecordSet,
-  like: ResourceRecordSet | undefined,
+  { set, like, was }: Edit<ResourceRecordSet>['add'][number],
 ): ResourceRecordSet {
-  const { TTL: _ttl, ResourceRecords: _values, AliasTarget: alias, ...unmanaged } = like ?? {};
-  const common = { ...unmanaged, Name, Type: set.type as RRType };
+  const {
+    TTL: _ttl,
+    ResourceRecords: _values,
+    AliasTarget: alias,
+    HealthCheckId: check,
+    ...unmanaged
+  } = withoutPolicy(like);
+  const HealthCheckId = set.healthCheck ?? (was?.healthCheck ? undefined : check);
+  const common = {
+    ...unmanaged,
+    ...policyFields(set.routing),
+    ...(HealthCheckId && { HealthCheckId }),
+    Name,
+    Type: set.type as RRType,
+  };
   if ('values' in set) {
-    return { ...common, TTL: set.ttl, ResourceRecords: set.values.map((Value) => ({ Value })) };
+    return {
+      ...common,
+      TTL: set.ttl,
+      ResourceRecords: set.values.map((value) => ({
+        Value: set.type === 'NS' ? `${value}.` : value,
+      })),
+    };
   }
   const { host: DNSName, zoneId: HostedZoneId } = set.alias;
-  const EvaluateTargetHealth = alias?.EvaluateTargetHealth === true && !CLOUDFRONT.test(DNSName);
+  const wasEvaluated = was?.health === undefined && alias?.EvaluateTargetHealth === true;
+  const EvaluateTargetHealth = set.health ?? (wasEvaluated && !CLOUDFRONT.test(DNSName));
   return { ...common, AliasTarget: { ...alias, DNSName, HostedZoneId, EvaluateTargetHealth } };
 }

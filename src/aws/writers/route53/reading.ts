@@ -3,6 +3,7 @@ import type {
   ListResourceRecordSetsResponse,
   ResourceRecordSet,
 } from '@aws-sdk/client-route-53';
+import { isWithin } from '../../../model/dns-name.js';
 import { escapedName, plainName } from './names.js';
 
 export type Cursor = Omit<ListResourceRecordSetsRequest, 'HostedZoneId'>;
@@ -52,6 +53,31 @@ export async function readNames(
   return found;
 }
 
+/** The record sets at and below a name, which a listing has in one run. It stops after `limit`. */
+export async function readSubtree(
+  name: string,
+  limit: number,
+  listPage: ListPage,
+): Promise<ResourceRecordSet[]> {
+  const isBelow = (listed = ''): boolean => isWithin(plainName(listed), name);
+  const sets: ResourceRecordSet[] = [];
+  let cursor: Cursor = { StartRecordName: escapedName(name) };
+  for (;;) {
+    const page = await listPage(cursor);
+    sets.push(...(page.ResourceRecordSets ?? []).filter(({ Name }) => isBelow(Name)));
+    if (!page.IsTruncated || !isBelow(page.NextRecordName) || sets.length >= limit) return sets;
+    cursor = cursorAfter(page);
+  }
+}
+
+function cursorAfter(page: ListResourceRecordSetsResponse): Cursor {
+  return {
+    StartRecordName: page.NextRecordName,
+    StartRecordType: page.NextRecordType,
+    StartRecordIdentifier: page.NextRecordIdentifier,
+  };
+}
+
 /**
  * Reads one page starting at `name`, and more if that name's own sets continue on the next page.
  */
@@ -69,10 +95,6 @@ async function readFrom(
     }
     const next = page.IsTruncated ? plainName(page.NextRecordName ?? '') : undefined;
     if (next !== name) return { sets, next };
-    cursor = {
-      StartRecordName: page.NextRecordName,
-      StartRecordType: page.NextRecordType,
-      StartRecordIdentifier: page.NextRecordIdentifier,
-    };
+    cursor = cursorAfter(page);
   }
 }

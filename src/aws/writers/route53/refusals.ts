@@ -53,7 +53,7 @@ export function diagnose(error: unknown): Diagnosis {
     }
     case 'NoSuchHealthCheck': {
       const remedy =
-        'Its record names a health check that was deleted: remove that from the record.';
+        'Its health check does not exist. Correct health-check=, or remove the check from the record.';
       const alone = refused('WriteRefused', `${refusal(text)} ${remedy}`);
       return { type: 'some', named: new Map(), alone };
     }

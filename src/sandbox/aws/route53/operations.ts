@@ -3,6 +3,7 @@ import { pageOf } from '../../paging.js';
 import type { AwsCloud } from '../cloud.js';
 import { awsError } from '../errors.js';
 import type { CallContext, Service } from '../service.js';
+import { taggingFake } from '../tagging.js';
 import { associate, changeInfo } from './associations.js';
 import { applyBatch, weightOf } from './change-batch.js';
 import { accountLimits } from './limits.js';
@@ -12,8 +13,6 @@ import { hostedZones, type Zone } from './zones.js';
 type Operations = Service<Route53>['operations'];
 
 const TAG_TEXT = /^[\p{L}\p{Z}\p{N}_.:/=+\-@]*$/u;
-const NAME_SERVER = 'ns-1.awsdns.invalid.';
-const SOA = `${NAME_SERVER} hostmaster.awsdns.invalid. 1 7200 900 1209600 86400`;
 
 /** The caller reference that makes the fake give a new zone a chosen ID. */
 export function referenceForId(id: string): string {
@@ -33,7 +32,7 @@ export function zoneOperations(cloud: AwsCloud): Operations {
       return {
         HostedZone: described(zone),
         ChangeInfo: changeInfo(cloud),
-        DelegationSet: VPC ? undefined : { NameServers: [NAME_SERVER] },
+        DelegationSet: VPC ? undefined : { NameServers: zone.nameServers },
         VPC,
         Location: `https://route53.amazonaws.com/2013-04-01/hostedzone/${id}`,
       };
@@ -50,6 +49,7 @@ export function zoneOperations(cloud: AwsCloud): Operations {
       const zone = zones.owned(Id, call);
       return {
         HostedZone: described(zone),
+        DelegationSet: zone.private ? undefined : { NameServers: zone.nameServers },
         VPCs: zone.private ? [...zone.vpcs.values()] : undefined,
       };
     },
@@ -77,6 +77,8 @@ export function zoneOperations(cloud: AwsCloud): Operations {
       }
       for (const key of RemoveTagKeys) tags.delete(key);
       for (const { Key = '', Value = '' } of AddTags) tags.set(Key, Value);
+      const arn = cloud.arn('route53', { account: '', region: '' }, `hostedzone/${ResourceId}`);
+      cloud.use(taggingFake).record(call, arn, Object.fromEntries(tags));
       return {};
     },
   };
@@ -125,15 +127,23 @@ export function recordOperations(cloud: AwsCloud): Operations {
 
 function newZone(id: string, name: string, isPrivate: boolean, { account }: CallContext): Zone {
   const sets = new RecordSets();
+  const nameServers = [4, 1, 3, 2].map((n) => `ns-${n}.${id.toLowerCase()}.awsdns.invalid`);
+  const soa = `${nameServers[0]}. hostmaster.awsdns.invalid. 1 7200 900 1209600 86400`;
   sets.replace(name, [
-    { Name: name, Type: 'NS', TTL: 172_800, ResourceRecords: [{ Value: NAME_SERVER }] },
-    { Name: name, Type: 'SOA', TTL: 900, ResourceRecords: [{ Value: SOA }] },
+    {
+      Name: name,
+      Type: 'NS',
+      TTL: 172_800,
+      ResourceRecords: nameServers.map((one) => ({ Value: `${one}.` })),
+    },
+    { Name: name, Type: 'SOA', TTL: 900, ResourceRecords: [{ Value: soa }] },
   ]);
   return {
     id,
     account,
     name,
     private: isPrivate,
+    nameServers,
     sets,
     tags: new Map(),
     vpcs: new Map(),

@@ -105,6 +105,15 @@ function clash(
   if (siblings.some((other) => policyOf(other) !== policyOf(set))) {
     return `${refusal} as a set with the same name and type but another routing policy exists`;
   }
+  const role = ({ Failover, Region, GeoLocation }: ResourceRecordSet): string | undefined =>
+    Failover ?? Region ?? JSON.stringify(GeoLocation);
+  if (role(set) && siblings.some((other) => role(other) === role(set))) {
+    return `${refusal} as another set of its name has the same failover type, region or location`;
+  }
+  const ttls = new Set([set, ...siblings].flatMap(({ TTL }) => TTL ?? []));
+  if (set.Weight !== undefined && ttls.size > 1) {
+    return `RRSet with DNS name ${Name}, type ${Type} cannot be created as weighted sets must contain the same TTL`;
+  }
   const maxSiblings = set.GeoProximityLocation ? 30 : 100;
   return siblings.length >= maxSiblings ? `${refusal}: too many sets share its name` : undefined;
 }

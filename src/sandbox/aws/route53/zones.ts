@@ -10,6 +10,8 @@ export interface Zone {
   /** In its stored form. */
   readonly name: string;
   readonly private: boolean;
+  /** Without the final dot. Each zone has four of its own. */
+  readonly nameServers: string[];
   readonly sets: RecordSets;
   readonly tags: Map<string, string>;
   /** Both by `vpcKey`. */
