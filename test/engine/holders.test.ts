@@ -385,6 +385,36 @@ describe('a name that an entry shares with the tag of its source', () => {
     expect(answers).toEqual([renamed.endpoint]);
   });
 
+  test("follows that source's rename, although its tag had been passed over", async () => {
+    const scene = await Scene.start();
+    const old = await scene.boundDatabase('old');
+    const database = scene.database('db', NAME, { createdAt: Date.now() - 30 * DAY });
+    await scene.runUntilIdle();
+    scene.aws.resources.delete(old);
+    await scene.runUntilIdle();
+    expect(await scene.states()).toEqual(['Standby/PassedOver']);
+    await scene.redeploy(entry('db'));
+    const answers = scene.watch(NAME);
+    const renamed = scene.aws.rds.rename(database, 'orders');
+    await scene.runUntilIdle();
+    expect(answers).toEqual([renamed.endpoint]);
+  });
+
+  test('has no standby passed over when that source is renamed while paused', async () => {
+    const scene = await Scene.start({
+      links: { db: { dns: `${NAME} from=rds-instance/db priority=2` } },
+    });
+    const database = await scene.boundDatabase();
+    const standby = await scene.boundDatabase('standby', `${NAME} priority=1`);
+    scene.aws.resources.tag(database, { 'latebind:dns': `${NAME} mode=pause` });
+    await scene.runUntilIdle();
+    const renamed = scene.aws.rds.rename(database, 'orders');
+    await scene.runUntilIdle();
+    scene.aws.resources.tag(renamed, { 'latebind:dns': NAME });
+    await scene.runUntilIdle();
+    expect(scene.lookup(NAME)).toEqual([standby.endpoint]);
+  });
+
   test('stays with the tag when the entry turns to another source', async () => {
     const scene = await Scene.start(entry('db'));
     const database = scene.aws.rds.instances.create({ name: 'db', delayMs: 0 });
@@ -396,6 +426,44 @@ describe('a name that an entry shares with the tag of its source', () => {
     expect(scene.lookup(NAME)).toEqual([database.endpoint]);
     expect(await scene.states()).toEqual(['Ready/InSync', 'Standby/HeldByAnother']);
   });
+});
+
+test('a tie between standbys outlasts the rename of one, and ends with its deletion', async () => {
+  const scene = await Scene.start({
+    links: { db: { dns: `${NAME} from=rds-instance/db priority=1` } },
+  });
+  const source = scene.aws.rds.instances.create({ name: 'db', delayMs: 0 });
+  await scene.runUntilIdle();
+  const first = await scene.boundDatabase('a');
+  const second = await scene.boundDatabase('b', `${NAME} ttl=30`);
+  scene.aws.resources.delete(source);
+  await scene.runUntilIdle();
+  // The old name is missed before the new one has been read.
+  const until = Date.now() + MINUTE;
+  scene.wire.inject(({ service, input, at }) =>
+    service === 'rds' && JSON.stringify(input).includes('"c"') && at < until ? DENIED : undefined,
+  );
+  const renamed = scene.aws.rds.rename(second, 'c');
+  await scene.runUntilIdle();
+  expect(scene.records()).toEqual([]);
+
+  scene.aws.resources.delete(renamed);
+  await scene.runUntilIdle();
+  expect(scene.lookup(NAME)).toEqual([first.endpoint]);
+});
+
+test('a claim whose value is live succeeds a paused holder that is deleted', async () => {
+  const scene = await Scene.start();
+  const live = scene.database('db', NAME);
+  const record = { name: NAME, type: 'CNAME', ttl: 60 } as const;
+  scene.aws.route53.putRecord(ZONE, { ...record, values: [live.endpoint] });
+  await scene.runUntilIdle();
+  const paused = await scene.boundDatabase('next', `${NAME} priority=1`);
+  scene.aws.resources.tag(paused, { 'latebind:dns': `${NAME} mode=pause` });
+  await scene.runUntilIdle();
+  scene.aws.resources.delete(paused);
+  await scene.runUntilIdle();
+  expect(await scene.status()).toMatchObject([{ declaredBy: live.arn, reason: 'AlreadyCorrect' }]);
 });
 
 test('a sweep moves the record of a database that was renamed without an event', async () => {

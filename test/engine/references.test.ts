@@ -145,6 +145,34 @@ describe('a selector', () => {
     expect(answers).toEqual([renamed.endpoint]);
   });
 
+  test('follows a rename that is confirmed between its search and its read of the source', async () => {
+    const scene = await Scene.start(entry('where:app=shop'));
+    const first = plain(scene, 'b', { tags });
+    await scene.runUntilIdle();
+    const answers = scene.watch(NAME);
+    const renamed = scene.aws.rds.rename(first, 'c');
+    await scene.runFor(2 * MINUTE + 15_000);
+
+    // A new match wakes the entry. That evaluation is slow, and the next one slower still.
+    const delays = [25_000, MINUTE];
+    const searched = new Set<number>();
+    scene.wire.inject(({ operation, input, invocation }) => {
+      const text = JSON.stringify(input);
+      if (operation === 'Query' && text.includes('match#')) {
+        searched.add(invocation);
+        if (delays.length === 1) return { type: 'delay', ms: delays.shift()! };
+      }
+      const readsSource = operation === 'GetItem' && text.includes('rds-instance/b"');
+      return readsSource && searched.has(invocation) && delays.length === 2
+        ? { type: 'delay', ms: delays.shift()! }
+        : undefined;
+    });
+    plain(scene, 'a', { tags });
+    await scene.runUntilIdle();
+    expect(delays).toEqual([]);
+    expect(answers).toEqual([renamed.endpoint]);
+  });
+
   test('that never matched, and is then mistyped, leaves only the fault to report', async () => {
     const scene = await Scene.start();
     const database = await scene.boundDatabase('db', `${NAME} where:app=shop`);

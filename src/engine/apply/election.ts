@@ -36,6 +36,22 @@ export function choose(holder: Claim | undefined, context: ElectionContext): Cho
   return successor ? { winner: successor } : { ...byPriority(holder, context), winner: holder };
 }
 
+/**
+ * A claim whose source was not found may only have been renamed, so its tie lasts until a second
+ * read. A holder that has ended cannot wait for that.
+ */
+export function lastingTie(
+  holder: Claim | undefined,
+  doubtful: readonly Claim[],
+  context: ElectionContext,
+): Choice | undefined {
+  const rivals = doubtful.filter((claim) => claim !== holder);
+  if (rivals.length === 0 || holder?.ended !== undefined) return undefined;
+  const choice = choose(holder, { ...context, candidates: [...context.candidates, ...rivals] });
+  const lasts = choice.winner === holder && choice.tied?.some((claim) => rivals.includes(claim));
+  return lasts ? choice : undefined;
+}
+
 /** Rows 1 to 3: the holder keeps the link, unless a claim with a higher priority takes it. */
 function keepOrCutOver(holder: Claim, context: ElectionContext): Choice {
   if (isPaused(holder)) return { winner: holder };

@@ -172,7 +172,7 @@ export function needsRead({ aim, mode, denial, cleansUp, record }: Goal): boolea
 
 /** Whether a claim is ready while no holder provides the link. */
 export function isVacant({ election: { holders, standbys }, ended, mode }: Goal): boolean {
-  return standbys.length > 0 && mode !== 'pause' && (ended || holders.every(isLost));
+  return standbys.length > 0 && (ended || (mode !== 'pause' && holders.every(isLost)));
 }
 
 function aimOf(

@@ -1,11 +1,12 @@
 import { isRenamed } from '../../model/resource.js';
 import type { Claim, ClaimStamp, HolderState } from '../ledger/records.js';
-import { isLost } from '../shared/claim-state.js';
+import { isInDoubt, isLost } from '../shared/claim-state.js';
 import { REPLACEMENT_AGE_MS } from '../shared/replacement.js';
 import {
   choose,
   creationTime,
   isNew,
+  lastingTie,
   outranks,
   successorOf,
   type ElectionContext,
@@ -58,8 +59,17 @@ export function elect(before: HolderState, input: ElectionInput): Election {
   const staying = held.filter(({ ended }) => ended === undefined);
   const holder = leadOf(staying, input) ?? held[0];
 
-  const { winner, tied = [] } = choose(holder, context);
-  const sharing = [...staying, ...context.candidates].filter(
+  const doubtful = declared.filter(
+    (claim) =>
+      isInDoubt(claim) &&
+      input.isPermitted(claim) &&
+      !isAmong(before.passedOver, claim) &&
+      !ready.some((one) => isRenamed(claim, one)),
+  );
+  const { winner, tied = [] } = lastingTie(holder, doubtful, context) ?? choose(holder, context);
+  // A claim that was passed over counts again once the link is to have its value.
+  const rejoining = winner?.standing === 'ready' && !winner.pooled ? ready : [];
+  const sharing = [...staying, ...context.candidates, ...rejoining].filter(
     (claim) => winner && context.shares(winner, claim),
   );
   const holders = new Set(winner ? [winner, ...sharing] : held);
@@ -131,6 +141,7 @@ function isPassedOver(
   const mayFollow = holder.pooled === true || isRenamed(holder, claim) || isNew(claim, holder, now);
   if (mayFollow && !candidates.includes(claim)) return false;
   if (!winner) return true;
+  if (holder.source && isRenamed(holder.source, winner)) return false;
   // A copy that lost to a lower priority would otherwise take the link in the next election.
   const lostToLower =
     outranks(claim, winner) && outranks(holder, winner) && !outranks(claim, holder);

@@ -1,4 +1,5 @@
 import { resourceKey, type Addresses, type Cloud, type ResourceRef } from '../../model/resource.js';
+import { statusReason } from '../../model/status.js';
 import { digest } from '../../util/digest.js';
 import { once } from '../../util/once.js';
 import type { Lookup, LookupResult, Search, SearchResult } from '../contracts/link-type.js';
@@ -22,6 +23,8 @@ export class WatchingLookup implements Lookup {
   incomplete = false;
   private readonly registered = new Map<string, Promise<void>>();
   private readonly own = new SharedReads();
+  /** The keys of the resources that this evaluation's searches have found. */
+  private readonly matched = new Set<string>();
 
   constructor(
     private readonly engine: Engine,
@@ -41,7 +44,14 @@ export class WatchingLookup implements Lookup {
     const key = resourceKey(ref);
     if (this.carrier && key === this.declarer) return this.carrier;
     const reads = await this.watch(topics.resource(key));
-    return once(reads.resources, key, () => this.finder.get(ref, reads.records.get(key)?.value));
+    const found = await once(reads.resources, key, () =>
+      this.finder.get(ref, reads.records.get(key)?.value),
+    );
+    if (found.presence !== 'absent' || !this.matched.has(key)) return found;
+    // It changed between the two reads, so the search may also lack its successor. That change
+    // wakes the declarer again.
+    const message = `${ref.kind}/${ref.id} was not found. Its links go if a second read confirms that.`;
+    return { ...found, presence: 'doubtful', why: statusReason('ConfirmingRemoval', message) };
   }
 
   async refresh(ref: ResourceRef): Promise<LookupResult> {
@@ -62,6 +72,7 @@ export class WatchingLookup implements Lookup {
     const key = id + digest(JSON.stringify(search.within));
     const result = await once(reads.searches, key, () => this.finder.search(search));
     if (result.incomplete) this.incomplete = true;
+    for (const { ref } of result.matches) this.matched.add(resourceKey(ref));
     return result;
   }
 

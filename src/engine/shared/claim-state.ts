@@ -7,3 +7,8 @@ export function isLost({ standing }: Claim): boolean {
 export function hasNoSource({ verdict }: Claim): boolean {
   return verdict?.reason === 'SourceNotFound' || verdict?.reason === 'NoMatch';
 }
+
+/** It had a value, and its source has been missed once. */
+export function isInDoubt({ standing, verdict, value }: Claim): boolean {
+  return standing === 'hold' && verdict?.reason === 'ConfirmingRemoval' && value !== undefined;
+}
