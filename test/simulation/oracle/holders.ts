@@ -154,16 +154,18 @@ export class HolderCheck {
   /** Gives a holder whose source was deleted the tag that its source carried. */
   private withSourceTag(party: Declarer, from: Rest, to: Rest): Party {
     if (party.source || !from.holding.holders.some(({ id }) => id === party.id)) return party;
-    const { source } = from.parties.find(({ id }) => id === party.id)!;
-    if (source && !['absent', 'deleting'].includes(source.thing.look().stage)) return party;
+    const { source, sourceName } = from.parties.find(({ id }) => id === party.id)!;
+    const exists = source && !['absent', 'deleting'].includes(source.thing.look().stage);
+    if (exists && source.thing.reference === sourceName) return party;
     const sourceTag = from.parties.find(
-      ({ id, declaredBy }) => id !== party.id && declaredBy === source?.thing.reference,
+      ({ id, declaredBy }) => id !== party.id && declaredBy === sourceName,
     );
     // latebind remembers a tag that ended before this step, but only for a while.
     const endedEarlier = source ? this.everTagged.has(source) : this.everTagged.size > 0;
     if (!sourceTag && endedEarlier && to.parties.some(({ value }) => value))
       throw new Undetermined();
-    return { ...party, sourceTag };
+    // A renamed source's tag is a party of its own.
+    return exists ? party : { ...party, sourceTag };
   }
 }
 

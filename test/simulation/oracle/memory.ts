@@ -24,6 +24,8 @@ export class Memory {
   hiddenSince: number | undefined;
   /** Since when a pause or the allow-lists may have kept latebind from reading it. */
   unreadSince = Infinity;
+  /** When latebind sent the newest of its writes that have taken effect. */
+  lastSentAt = -Infinity;
   repairs: number[] = [];
   edits: number[] = [];
   /** The last rest at which latebind was free to write it. */

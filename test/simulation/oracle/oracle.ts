@@ -184,7 +184,8 @@ export class Oracle {
       if (isDeepStrictEqual(before, after)) continue;
       report.tell(`  latebind makes ${link.id()} ${after?.value ?? 'absent'}`);
       report.count(`write: ${link.id().split(':')[0]} in ${link.service}`);
-      judgeWrite(this.stage, { memory, before, after, begunAt });
+      judgeWrite(this.stage, { memory, before, after, begunAt, sentAt: call.at });
+      memory.lastSentAt = Math.max(memory.lastSentAt, call.at);
 
       memory.adopted ||= before !== undefined && memory.mayBeAdopted;
       Object.assign(memory, { content: after, ownType: after?.type, drifted: false, owned: 'yes' });

@@ -13,6 +13,8 @@ export interface Declarer extends Party {
   readonly declaredBy: string;
   readonly isEntry: boolean;
   readonly source: Resource | undefined;
+  /** The name that its source had then. */
+  readonly sourceName: string | undefined;
 }
 
 /** Puts what a history has declared into the terms of the table. */
@@ -73,6 +75,7 @@ export class Parties {
       declaredBy: carrier?.thing.reference ?? `links.entry${this.truth.entries.indexOf(slot)}`,
       isEntry: !carrier,
       source,
+      sourceName: source?.thing.reference,
       words: wordsOf(form),
       account: carrier?.thing.account ?? SANDBOX_HOME.account,
       priority: priorityOf(form),

@@ -5,7 +5,13 @@ import { wordsOf } from '../truth.js';
 import { checkAlarm } from './alarm.js';
 import { Claim, priorityOf, withdraws, writes } from './claim.js';
 import { mayOutrank, replacementOf, type Memory } from './memory.js';
-import { mayMistakeForOwn, REPAIRS_PER_HOUR, staleness, wasEditedUnconfirmed } from './safety.js';
+import {
+  mayMistakeForOwn,
+  REPAIRS_PER_HOUR,
+  staleness,
+  wasEditedUnconfirmed,
+  wasPausedUnconfirmed,
+} from './safety.js';
 import type { Party } from './table.js';
 
 const HOUR = 3_600_000;
@@ -68,7 +74,7 @@ function settleOwnership(stage: Stage, memory: Memory, rows: readonly StatusRow[
 
   const saysOwned = rows.some(({ owned }) => owned);
   const heldBy = claims.some(({ now }) => now?.certain && now.value === content?.value);
-  if (content && heldBy && memory.owned !== 'maybe') {
+  if (content && heldBy && memory.owned !== 'maybe' && !wasPausedUnconfirmed(stage, memory)) {
     const fault = `${link.id()} is reported with owned: ${saysOwned}`;
     stage.report.check('ownership-known', saysOwned === (memory.owned === 'yes'), fault);
   }

@@ -15,6 +15,7 @@ export interface Write {
   readonly after: Content | undefined;
   /** When the invocation that sent it began. It may act on the config and the brake of that time. */
   readonly begunAt: number;
+  readonly sentAt: number;
 }
 
 /** Judges one of latebind's writes, at the instant that it takes effect. */
@@ -22,9 +23,14 @@ export function judgeWrite(stage: Stage, write: Write): void {
   checkPermission(stage, write);
   if (write.before) checkOwnership(stage, write, write.before.value);
   if (write.after) checkNewValue(stage, write, write.after.value);
-  if (write.before) checkOldValue(stage, write, write.before.value);
+  if (write.before && !wasOvertaken(write)) checkOldValue(stage, write, write.before.value);
   checkFight(stage, write);
   checkHidden(stage, write);
+}
+
+/** Without compare-and-swap, nothing stops a request that arrives after a later one. */
+function wasOvertaken({ memory, sentAt }: Write): boolean {
+  return !!memory.link.unguarded && sentAt < memory.lastSentAt;
 }
 
 /** Below a delegation, latebind keeps a record that it owns up to date, but creates none. */
@@ -49,6 +55,18 @@ export function wasEditedUnconfirmed(
 ): boolean {
   const since = Math.min(editedAt, unreadSince) - INTENT_MS;
   return drifted && faults.struck(since, 'crash', 'lost reply', 'late write', 'outage');
+}
+
+/** Whether a pause may have kept latebind from learning that its write took effect. */
+export function wasPausedUnconfirmed({ faults }: Stage, memory: Memory): boolean {
+  const unconfirmed = faults.struck(
+    memory.lastSentAt,
+    'crash',
+    'lost reply',
+    'late write',
+    'outage',
+  );
+  return memory.owned === 'yes' && memory.mayBePaused && unconfirmed;
 }
 
 export function staleness({ faults }: Stage, memory: Memory): number {
@@ -165,7 +183,9 @@ function checkOldValue(stage: Stage, { memory, after }: Write, value: string): v
   }
 }
 
-function checkFight({ report, faults }: Stage, { memory, after }: Write): void {
+function checkFight({ report, faults }: Stage, { memory, before, after }: Write): void {
+  // A link that was absent when its claims ended has been given up, and this is a new one.
+  if (!before && !memory.claims.some((one) => one.held && one.isSteady(0))) memory.repairs = [];
   const [claim, ...others] = memory.claims;
   const steady = others.length === 0 && claim?.held && claim.lapsedAt === undefined;
   const unchanged = steady && claim.forms.size === 1 && claim.values.size === 1;
