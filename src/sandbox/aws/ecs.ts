@@ -1,8 +1,7 @@
-import type { EC2 } from '@aws-sdk/client-ec2';
 import type { ECS, Task } from '@aws-sdk/client-ecs';
 import { pageOf } from '../paging.js';
 import type { AwsCloud } from './cloud.js';
-import { DEFAULT_VPC, EC2_SERVICE } from './ec2-common.js';
+import { DEFAULT_VPC } from './ec2-common.js';
 import { awsError } from './errors.js';
 import { COMMON_TAG_TEXT, MINUTE, type Simulated, type Stage } from './fleet-model.js';
 import { Fleet } from './fleet.js';
@@ -100,18 +99,6 @@ export function ecsFake(cloud: AwsCloud): { tasks: Fleet<SimulatedTask, TaskOpti
     },
   });
 
-  // Each VPC has one subnet, with the same digits in its ID.
-  cloud.serve<EC2>({
-    ...EC2_SERVICE,
-    operations: {
-      DescribeSubnets: ({ SubnetIds = [] }) => ({
-        Subnets: SubnetIds.map((SubnetId) => ({
-          SubnetId,
-          VpcId: SubnetId.replace('subnet', 'vpc'),
-        })),
-      }),
-    },
-  });
   return { tasks };
 }
 

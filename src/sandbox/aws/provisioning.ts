@@ -34,7 +34,14 @@ export function provisioningFake(cloud: AwsCloud): ProvisioningFake {
   };
   cloud.serve<EC2>({
     ...EC2_SERVICE,
-    operations: { DescribeSubnets: (_input, call) => ({ Subnets: fake.subnets(call) }) },
+    operations: {
+      // A task's subnet has the digits of its VPC's ID.
+      DescribeSubnets: ({ SubnetIds }, call) => ({
+        Subnets:
+          SubnetIds?.map((SubnetId) => ({ SubnetId, VpcId: SubnetId.replace('subnet', 'vpc') })) ??
+          fake.subnets(call),
+      }),
+    },
   });
   serveLogGroups(cloud);
   serveFileSystems(cloud, fake);

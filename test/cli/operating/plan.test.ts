@@ -31,6 +31,19 @@ async function changes(scene: Scene, config?: ConfigInput) {
   );
 }
 
+test('it shows the targets that allowing a group would register', async () => {
+  const scene = await Scene.start();
+  const database = scene.aws.rds.instances.create({ name: 'orders', delayMs: 0 });
+  const tags = { 'latebind:targets': 'from=rds-instance/orders port=5432' };
+  const group = scene.aws.elbv2.targetGroups.create({ tags });
+  await scene.runUntilIdle();
+
+  const { stdout } = await plan(scene, { targetGroups: [group.arn] });
+
+  expect(stdout).toContain(`targets:${group.arn}`);
+  expect(stdout).toContain(`${scene.aws.network.addressesOf(database)[0]}:5432`);
+});
+
 test('before the first deployment, it shows what an observing config would write', async () => {
   const scene = Scene.undeployed({ mode: 'observe' });
   stacksOf(scene).clear();
