@@ -12,7 +12,13 @@ import { GCP_EVENT_PATTERN } from '../gcp/events.js';
 import type { Settings } from '../model/config.js';
 import { ANY_MEMBER } from '../model/member.js';
 import { watchedAccounts } from '../model/watched.js';
-import { accountsOf, isWatched, type Kind } from '../model/kind.js';
+import {
+  accountsOf,
+  allowsDelegation,
+  canBeTakenOver,
+  isWatched,
+  type Kind,
+} from '../model/kind.js';
 import { awsKinds, awsWriters, gcpKinds } from '../registry/registry.js';
 import { asDeployed } from './members.js';
 
@@ -88,13 +94,13 @@ function rulesUnder(settings: Settings): EventRule[] {
 }
 
 /**
- * Rules for events that can release a public address, which also go to the releases queue. An
+ * Rules for events that can release a public address or a zone, which also go to the releases queue. An
  * instance's state-change event is included because it is faster than CloudTrail and needs no
  * trail.
  */
 export function releaseRules(settings: Settings): Omit<EventRule, 'global'>[] {
   const isRead = (kinds: readonly Kind[]): boolean =>
-    kinds.some((kind) => kind.pooledAddress && isWatched(kind, settings));
+    kinds.some((kind) => canBeTakenOver(kind, settings) && isWatched(kind, settings));
   const ec2 = {
     source: ['aws.ec2'],
     'detail-type': [AUDIT_DETAIL_TYPE, 'EC2 Instance State-change Notification'],
@@ -103,6 +109,11 @@ export function releaseRules(settings: Settings): Omit<EventRule, 'global'>[] {
       state: ['stopping', 'stopped', 'shutting-down', ABSENT],
       errorCode: [ABSENT],
     },
+  };
+  const route53 = {
+    source: ['aws.route53'],
+    'detail-type': [AUDIT_DETAIL_TYPE],
+    detail: { eventName: ['DeleteHostedZone'], errorCode: [ABSENT] },
   };
   const method = [
     '.delete',
@@ -115,7 +126,10 @@ export function releaseRules(settings: Settings): Omit<EventRule, 'global'>[] {
   ];
   const google = { ...GCP_EVENT_PATTERN, detail: { method: method.map((suffix) => ({ suffix })) } };
   return [
-    ...(isRead(awsKinds) ? [{ name: 'releases', pattern: ec2 }] : []),
+    ...(isRead(awsKinds.filter(({ isZone }) => !isZone))
+      ? [{ name: 'releases', pattern: ec2 }]
+      : []),
+    ...(allowsDelegation(settings) ? [{ name: 'zone-releases', pattern: route53 }] : []),
     ...(settings.gcp?.pushAccount && isRead(gcpKinds)
       ? [{ name: 'gcp-releases', pattern: google }]
       : []),

@@ -129,6 +129,15 @@ export function isSweptIn(kind: Kind, place: Place, settings: Settings): boolean
 }
 
 /** Zones are read only where the config names them, unless any zone may ask for a delegation. */
-function isInEveryAccount({ isZone }: Kind, { zones }: Settings): boolean {
-  return !isZone || zones.some(({ allow }) => allow.includes('delegation'));
+function isInEveryAccount({ isZone }: Kind, settings: Settings): boolean {
+  return !isZone || allowsDelegation(settings);
+}
+
+export function allowsDelegation({ zones }: Settings): boolean {
+  return zones.some(({ allow }) => allow.includes('delegation'));
+}
+
+/** Whether a stranger could get what it gives up: a public address, or a child's name servers. */
+export function canBeTakenOver({ pooledAddress, isZone }: Kind, settings: Settings): boolean {
+  return pooledAddress === true || (isZone === true && allowsDelegation(settings));
 }

@@ -68,7 +68,7 @@ export const WORKERS = {
 
 export type WorkerName = keyof typeof WORKERS;
 
-/** Discover's second queue. It holds only what may have released a public address. */
+/** Discover's second queue. It holds only what may have released an address or a zone. */
 export const RELEASES = {
   ...WORKERS.discover,
   queue: 'releases',

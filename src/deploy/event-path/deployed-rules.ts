@@ -68,7 +68,7 @@ export function mainRules(settings: Settings, services: readonly EventRule[]): D
   }
   for (const { name, pattern } of releaseRules(settings)) {
     const isGoogle = pattern.source === GCP_EVENT_PATTERN.source;
-    const description = 'What may release a public address';
+    const description = `What may release ${name === 'zone-releases' ? "a zone's name servers" : 'a public address'}`;
     const rule: DeployedRule = {
       ...(isGoogle ? google : aws),
       queue: 'releases',

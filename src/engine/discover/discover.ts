@@ -1,3 +1,4 @@
+import { canBeTakenOver } from '../../model/kind.js';
 import { resourceKey } from '../../model/resource.js';
 import { groupBy } from '../../util/collect.js';
 import { concurrently } from '../../util/concurrently.js';
@@ -71,7 +72,10 @@ async function runPass(
   }
   await overtakeSweep(engine, [...observer.unchanged]);
   const byQueue = groupBy(postponed, (hint) =>
-    hintQueue(engine, 'deleted' in hint && hint.deleted && kindOf(engine, hint).pooledAddress),
+    hintQueue(
+      engine,
+      'deleted' in hint && hint.deleted && canBeTakenOver(kindOf(engine, hint), engine.settings),
+    ),
   );
   for (const [queue, some] of byQueue) await queue.send(some.map((hint) => hintMessage(hint)));
 }

@@ -1,6 +1,6 @@
 import type { Settings } from '../../model/config.js';
 import { declarationsInTags, splitLabel } from '../../model/declarations.js';
-import { CONFIRM_SOON_MS, confirmDelay, type Kind } from '../../model/kind.js';
+import { canBeTakenOver, CONFIRM_SOON_MS, confirmDelay, type Kind } from '../../model/kind.js';
 import type { Addresses, Resource, ResourceRef, Tags } from '../../model/resource.js';
 import { statusReason, VISIBLE_FAILURES } from '../../model/status.js';
 import { sameJson } from '../../util/same-json.js';
@@ -111,12 +111,14 @@ export function isRelevant(record: ResourceRecord): boolean {
   return Boolean(record.declares ?? record.pinned) || record.searches.length > 0;
 }
 
-/** Whether its public address may have gone back to the cloud's pool, or be about to. */
-export function mayBeReleased({ pooledAddress }: Kind, record: ResourceRecord): boolean {
+/** Whether its address or name servers may have gone back to the cloud's pool, or be about to. */
+export function mayBeReleased(kind: Kind, record: ResourceRecord, settings: Settings): boolean {
   const { resource, missingSince, deletedAt, failure } = record;
   const leaving = missingSince ?? deletedAt ?? failure ?? resource?.stopped;
   return (
-    pooledAddress === true && resource !== undefined && (!!leaving || resource.phase === 'deleting')
+    canBeTakenOver(kind, settings) &&
+    resource !== undefined &&
+    (!!leaving || resource.phase === 'deleting')
   );
 }
 

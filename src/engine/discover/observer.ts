@@ -233,9 +233,9 @@ export class Observer {
   }
 
   private queueFor(records: readonly ResourceRecord[]): Queue {
-    const { catalog } = this.engine;
+    const { catalog, settings } = this.engine;
     const releasing = (one: ResourceRecord): boolean =>
-      mayBeReleased(kindNamed(catalog, one.ref.kind), one);
+      mayBeReleased(kindNamed(catalog, one.ref.kind), one, settings);
     return hintQueue(this.engine, records.some(releasing));
   }
 

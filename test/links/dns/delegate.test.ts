@@ -1,4 +1,4 @@
-import { describe, expect, test } from '@jest/globals';
+import { describe, expect, jest, test } from '@jest/globals';
 import { setBrake } from '../../../src/engine/requests/requests.js';
 import type { ConfigInput } from '../../../src/model/config.js';
 import { GCP } from '../../gcp/writers/harness.js';
@@ -232,4 +232,13 @@ test.each<[string, ConfigInput, object, string]>([
   createChild(scene, options);
   await scene.runUntilIdle();
   expect([await scene.states(), scene.records()]).toEqual([[state], []]);
+});
+
+test("a deleted child's set goes while every other event is stuck in a backlog", async () => {
+  const { scene, child } = await delegated();
+  await scene.runFor(60 * SECOND);
+  jest.spyOn(scene.stack.queues.hints, 'send').mockResolvedValue();
+  scene.aws.route53.deleteZone(child.id);
+  await scene.runFor(30 * SECOND);
+  expect(delegation(scene)).toBeUndefined();
 });
