@@ -6,12 +6,14 @@ import { LINK, Stacks } from '../cloudformation/stacks.js';
 import { isChange, MINUTE, Scene, ZONE } from '../support/scene.js';
 
 const project = 'acme';
+export const OPT_IN_ZONE = 'ZOPTIN';
 
 export const CONFIG: ConfigInput = {
   zones: [
     { domain: 'example.com' },
     { domain: 'corp.internal', associate: ['111111111111'] },
     { domain: 'example.org', project },
+    { domain: 'example.net', allow: ['routing', 'certificates', 'delegation'] },
   ],
   logs: { destinations: ['arn:aws:firehose:*:*:deliverystream/*'] },
   parameters: ['/app/'],
@@ -118,5 +120,17 @@ function createCloud(scene: Scene) {
   gcp.buckets.create({ project, name: 'assets' });
   gcp.serviceAccounts.create({ project, name: 'reader' });
   create('elbv2-target-group', 'orders', { 'latebind:targets': 'from=rds-instance/orders' });
-  return sources;
+  aws.route53.createZone('example.net', { id: OPT_IN_ZONE });
+  const optIns = {
+    weighted: ['blue', 'green'].map((set) =>
+      scene.database(set, `web.example.net weight=1 set=${set}`),
+    ),
+    certificate: aws.acm.certificates.create({
+      domains: ['shop.example.net'],
+      tags: { 'latebind:validate': 'true' },
+      delayMs: 0,
+    }),
+    child: aws.route53.createZone('team.example.net', { tags: { 'latebind:delegate': 'true' } }),
+  };
+  return { ...sources, optIns };
 }

@@ -6,7 +6,7 @@ import { FORMAT_VERSION } from '../../src/engine/ledger/records.js';
 import { readSnapshot } from '../../src/engine/ledger/snapshot.js';
 import { catalog } from '../../src/registry/registry.js';
 import { ZONE } from '../support/scene.js';
-import { playHistory } from './history.js';
+import { OPT_IN_ZONE, playHistory } from './history.js';
 import { ledgerNames, readLedger, storeLedger } from './stored-ledger.js';
 import { cloudWrites, leftByFormat } from './upgrade.js';
 
@@ -59,7 +59,7 @@ describe.each(NAMES)('the stored ledger of format %s', (format) => {
   test('still wakes what waits, and removes only what is its own', async () => {
     const { scene, cloud } = await upgraded();
     const { resources, route53, logs, ssm } = scene.aws;
-    const { group, vpc, deleted: _gone, ...sources } = cloud;
+    const { group, vpc, deleted: _gone, optIns: _later, ...sources } = cloud;
     expect(logs.filters(group)).toHaveLength(1);
     expect(route53.zone('ZPRIVATE').vpcs.size).toBe(2);
 
@@ -75,6 +75,18 @@ describe.each(NAMES)('the stored ledger of format %s', (format) => {
     expect(logs.filters(group)).toEqual([]);
     expect(route53.zone('ZPRIVATE').vpcs.size).toBe(1);
   });
+});
+
+test('a stored ledger still removes its routed records, validation and delegation', async () => {
+  const { scene, cloud } = await leftByFormat('2-routing');
+  const { weighted, certificate, child } = cloud.optIns;
+  await scene.deploy().runUntilIdle();
+  expect(scene.records(OPT_IN_ZONE)).toHaveLength(4);
+
+  for (const source of [...weighted, certificate]) scene.aws.resources.delete(source);
+  scene.aws.route53.deleteZone(child);
+  await scene.runUntilIdle();
+  expect(scene.records(OPT_IN_ZONE)).toEqual([]);
 });
 
 test('every format has a stored ledger', async () => {
