@@ -21,6 +21,18 @@ describe('invariant 7: a stale read never overwrites a newer one, and no wake-up
     expect(scene.batches()).toHaveLength(1);
   });
 
+  test('a mark that is renewed by a process which then dies is still worked on', async () => {
+    const scene = await Scene.start();
+    const database = scene.database('db', NAME);
+    await scene.runFor(3 * SECOND);
+    const scope = scene.deps.ledger.scope(`route53:111111111111:${ZONE}`);
+    const link = `dns:${ZONE}:${NAME}`;
+    expect(await scope.markOf(link)).toBeDefined();
+    await scope.mark({ link });
+    await scene.runUntilIdle();
+    expect(scene.lookup(NAME)).toEqual([database.endpoint]);
+  });
+
   test('a read that came too early is followed by another', async () => {
     const scene = await Scene.start();
     const database = scene.aws.rds.instances.create({ name: 'db', delayMs: 0 });

@@ -7,7 +7,7 @@ import { WHOLE_SCOPE } from '../ledger/scope.js';
 import type { Engine } from '../shared/context.js';
 import { reconcile, ScopeReadError, SLICE, type Round } from './reconcile.js';
 import { compareScope } from './compare.js';
-import { isDue } from './starvation.js';
+import { triage } from './starvation.js';
 import type { Turn } from './turn.js';
 
 /** Throttling is usually brief, so this many failed reads are retried before status shows one. */
@@ -43,8 +43,9 @@ export async function apply(
   const urgent = await ledger.urgentScopes.take(scope);
   const marks = await ledger.scope(scope).marks();
   const hasOlderMark = marks.some(({ value }) => value.at <= at);
-  if (marks.length === 0 || !isDue(engine, scope, hasOlderMark)) return;
-  if (turn.isOver || givesWay(marks, urgent, at, clock.now()))
+  const next = marks.length === 0 ? 'drop' : triage(engine, { scope, at }, hasOlderMark);
+  if (next === 'drop') return;
+  if (next === 'requeue' || turn.isOver || givesWay(marks, urgent, at, clock.now()))
     return { started: false, failedReads };
 
   const reportsReadFailure = failedReads >= QUIET_READ_FAILURES;

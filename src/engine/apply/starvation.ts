@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import type { ScopeMessage } from '../contracts/messages.js';
 import type { Engine } from '../shared/context.js';
 
 /** The longest that a scope waits for its links to stop changing. */
@@ -6,20 +7,36 @@ const LONGEST_WAIT_MS = 10_000;
 /** The queue's delay and a little more. After a longer gap, the scope was not kept waiting. */
 const GAP_MS = 5000;
 
+interface Wait {
+  readonly since: number;
+  readonly last: number;
+  /** When this process last had the scope enqueued again. */
+  readonly requeuedAt: number;
+}
+
 /** Each process keeps its own, which is enough: a busy scope's messages reach them all. */
-const waits = new WeakMap<Engine, LRUCache<string, { since: number; last: number }>>();
+const waits = new WeakMap<Engine, LRUCache<string, Wait>>();
 
 /**
- * Whether a message is due. One that is older than every mark leaves the work to a later message.
- * But each change of a pool renews its one mark, so a pool that keeps changing waits only so long.
+ * What to do with a message. One that is older than every mark leaves the work to a later message.
+ * Whoever renewed a mark may have died before sending that, so one of apply's own must be on its way.
+ * And each change of a pool renews its one mark, so a pool that keeps changing waits only so long.
  */
-export function isDue(engine: Engine, scope: string, hasOlderMark: boolean): boolean {
+export function triage(
+  engine: Engine,
+  { scope, at }: ScopeMessage,
+  hasOlderMark: boolean,
+): 'work' | 'requeue' | 'drop' {
   const own = waits.get(engine) ?? new LRUCache({ max: 1000 });
   waits.set(engine, own);
-  const [now, wait] = [engine.clock.now(), own.get(scope)];
-  const since = wait && now - wait.last <= GAP_MS ? wait.since : now;
-  const due = hasOlderMark || now - since >= LONGEST_WAIT_MS;
-  if (due) own.delete(scope);
-  else own.set(scope, { since, last: now });
-  return due;
+  const [now, known] = [engine.clock.now(), own.get(scope)];
+  const wait = known && now - known.last <= GAP_MS ? known : undefined;
+  const since = wait?.since ?? now;
+  if (hasOlderMark || now - since >= LONGEST_WAIT_MS) {
+    own.delete(scope);
+    return 'work';
+  }
+  const isFollowed = wait !== undefined && at < wait.requeuedAt && now - wait.requeuedAt <= GAP_MS;
+  own.set(scope, { since, last: now, requeuedAt: isFollowed ? wait.requeuedAt : now });
+  return isFollowed ? 'drop' : 'requeue';
 }
