@@ -64,7 +64,14 @@ export function nextHolding(before: Holding, situation: Situation): Outcome {
     return party ? [{ ...party, lastValue: party.value ?? held.lastValue }] : [];
   });
   const working = staying.filter(({ value }) => value !== undefined);
-  const holder = working.find(isLive) ?? working[0] ?? staying[0] ?? before.holders[0];
+  // A paused holder that loses its source has not changed its value, unlike one that was renamed.
+  const hasChanged = ({ id, value }: Party): boolean =>
+    before.holders.some((held) => held.id === id && (held.value ?? value) !== value);
+  const pausing =
+    working.length > 0 && working.every(hasChanged)
+      ? staying.find(({ paused, value }) => paused && value === undefined)
+      : undefined;
+  const holder = working.find(isLive) ?? pausing ?? working[0] ?? staying[0] ?? before.holders[0];
   const ended = staying.length === 0;
 
   const isReplacement = (party: Party, of: Party): boolean =>
