@@ -29,6 +29,8 @@ export class OrganizationPerformance extends ThemedPerformance {
     route53.createZone('example.com', { id: ZONE });
     this.oracle = new RightsOracle(sandbox, this.faults, report, { watched, claiming });
     for (const account of ACCOUNTS.slice(0, 2)) this.join(account, nested);
+    // Either the entry's own OU or the zone's claimants keep a moved account from its name.
+    const accounts = history.seed % 2 === 0 ? [claiming] : undefined;
     sandbox.deploy({
       config: {
         organization: { id: organization.id, units: [watched] },
@@ -36,7 +38,7 @@ export class OrganizationPerformance extends ThemedPerformance {
         zones: [{ domain: 'example.com', claimants: [claiming] }],
         links: {
           all: {
-            each: { kind: 'rds-instance', where: { named: 'yes' } },
+            each: { kind: 'rds-instance', where: { named: 'yes' }, accounts },
             dns: '@name@.example.com',
           },
         },
