@@ -43,6 +43,42 @@ describe("the functions' permissions", () => {
     ]);
   });
 
+  it.each([
+    ['certificates', ['acm', 'ec2', 'tag']],
+    ['mail', ['ses']],
+    ['delegation', []],
+    ['routing', []],
+  ] as const)('gain for `allow: [%s]` only reads of %j', (word, services) => {
+    const [before, after] = [[], [word]].map((allow) =>
+      cloudActions(
+        mainTemplate({ kinds: ['rds-instance'], zones: [{ domain: 'example.com', allow }] }),
+        'apply',
+      ),
+    );
+    const added = after!.filter((action) => !before!.includes(action));
+    expect([...new Set(added.map((one) => one.split(':')[0]))]).toEqual(services);
+    expect(added.filter((action) => !READS.test(action))).toEqual([]);
+  });
+
+  it('let an NS set be written only below a zone that allows delegation', () => {
+    const { statements } = roleOf(
+      mainTemplate({
+        zones: [
+          { domain: 'example.com', allow: ['delegation'], protect: ['www.example.com'] },
+          { domain: 'example.org', allow: ['certificates', 'mail', 'routing'] },
+        ],
+      }),
+      'apply',
+    );
+    const names = ['team.example.com', 'example.com', 'www.example.com', 'team.example.org'];
+    const mayWrite = (name: string) =>
+      isAllowed(
+        statements,
+        recordChange('arn:aws:route53:::hostedzone/Z1', [{ name, type: 'NS' }]),
+      );
+    expect(names.filter(mayWrite)).toEqual(['team.example.com']);
+  });
+
   it('let only apply write', () => {
     const template = mainTemplate(writable);
     expect(writeActions(template, 'discover')).toEqual(['events:PutEvents']);

@@ -1,5 +1,5 @@
 import type { GetHostedZoneResponse, HostedZone, LinkedService } from '@aws-sdk/client-route-53';
-import { baseDomain, rulesFor, ZONE_KINDS, zoneOf } from '../../links/zone-rules.js';
+import { baseDomain, rulesAbove, rulesFor, ZONE_KINDS, zoneOf } from '../../links/zone-rules.js';
 import type { Settings } from '../../model/config.js';
 import { isWithin } from '../../model/dns-name.js';
 import { isUnreadable, readItem } from '../../model/listing.js';
@@ -61,7 +61,7 @@ export const route53Zone: AwsKind = {
     const found = await unlessNotFound(call, 'NoSuchHostedZone');
     if (!found?.HostedZone) return undefined;
     const [zone] = await withTags(aws, ref, [toResource(found.HostedZone, ref, aws.settings)]);
-    return zone && asksForDelegation(zone, aws.settings) ? withNameServers(zone, found) : zone;
+    return zone && needsNameServers(zone, aws.settings) ? withNameServers(zone, found) : zone;
   },
 
   async *list(aws, place) {
@@ -73,7 +73,7 @@ export const route53Zone: AwsKind = {
       );
       const zones = items.filter((item): item is Resource => !isUnreadable(item));
       for (const zone of await withTags(aws, place, zones)) {
-        if (!asksForDelegation(zone, aws.settings)) yield zone;
+        if (!needsNameServers(zone, aws.settings)) yield zone;
         else {
           const input = { Id: zone.ref.id };
           yield await readItem(zone.ref.id, async () =>
@@ -121,14 +121,14 @@ function mayBeDelegated({ zone }: Resource, { zones }: Settings): boolean {
   );
 }
 
-/** Name servers take a call for each zone. While its tags cannot be read, a zone may be asking. */
-function asksForDelegation(resource: Resource, settings: Settings): boolean {
-  const { tags } = resource;
-  const entries = Object.values(settings.links);
-  const keys = [...Object.keys(tags ?? {}), ...entries.flatMap((entry) => Object.keys(entry))];
-  return (
-    mayBeDelegated(resource, settings) && (!tags || keys.some((key) => key.includes('delegate')))
-  );
+/** Name servers take a call for each zone. Tags cannot rule a zone out, since a stack may ask. */
+function needsNameServers(resource: Resource, settings: Settings): boolean {
+  const { zone, ref } = resource;
+  if (zone?.visibility !== 'public') return false;
+  return mayBeDelegated(resource, {
+    ...settings,
+    zones: rulesAbove(zone.domain, settings, ref.id),
+  });
 }
 
 function withNameServers(resource: Resource, { DelegationSet }: GetHostedZoneResponse): Resource {

@@ -94,7 +94,8 @@ function holderReason(claim: Claim, goal: Goal, result: Result): StatusReason {
     goal.denial ??
     keptFor(goal) ??
     pending(record);
-  if (state.reason === 'BrakeOn' && claim.standing === 'gone' && invitesTakeover(goal, claim)) {
+  const isHeldBack = state.reason === 'BrakeOn' || (state === goal.denial && record.owned);
+  if (isHeldBack && claim.standing === 'gone' && invitesTakeover(goal, claim)) {
     const message = `${record.id} points at what is gone, and a stranger could take it. ${state.message}`;
     return statusReason('Dangling', message);
   }

@@ -1,23 +1,75 @@
 import type { Settings } from '../../model/config.js';
 import { statusReason, type StatusReason } from '../../model/status.js';
 import { groupBy } from '../../util/collect.js';
+import { sameJson } from '../../util/same-json.js';
 import { familyOf } from '../contracts/catalog.js';
-import type { Sibling } from '../contracts/link-type.js';
+import type { Arrangement, Sibling } from '../contracts/link-type.js';
+import type { Claim } from '../ledger/records.js';
 import type { Engine } from '../shared/context.js';
-import { accountOf, type Goal } from './goal.js';
+import { accountOf, goalOf, type Goal } from './goal.js';
 import type { Planned, Work } from './work.js';
 
 // Some links depend on each other, as the routed records of one name do. They are reconciled
 // together, and their type adjusts their goals before any is planned.
 
-export function arrangeSiblings({ catalog, settings }: Engine, works: readonly Work[]): void {
+export function arrangeSiblings(engine: Engine, works: readonly Work[]): void {
   const open = works.filter(({ goal, result }) => goal.type.arrange && !result);
-  for (const family of groupBy(open, ({ state }) => familyOf(catalog, state.id)).values()) {
-    arrange(family, settings);
+  for (const family of groupBy(open, ({ state }) => familyOf(engine.catalog, state.id)).values()) {
+    barHeirs(family, engine);
+    arrange(family, engine.settings);
   }
 }
 
-function arrange(family: readonly Work[], settings: Settings): void {
+/** An election sees one link. This undoes the hand-overs that its siblings forbid. */
+function barHeirs(family: readonly Work[], engine: Engine): void {
+  for (const work of family) {
+    // A holder that was edited into a sibling has not left.
+    const former = displacedHolder(work);
+    const isEdited = former?.ended !== undefined && former.standing !== 'gone';
+    if (isEdited && family.some(({ goal }) => goal.claims.some((one) => isEditOf(former, one))))
+      passOver(work, () => true, engine);
+  }
+  const inherited = family.filter(isInherited);
+  const { arranged } = inherited.length > 0 ? arrangementOf(family, engine.settings) : {};
+  for (const work of inherited.filter(({ state }) => arranged?.get(state.id)?.obstacle)) {
+    const former = displacedHolder(work);
+    passOver(work, (claim) => accountOf(claim) !== (former && accountOf(former)), engine);
+  }
+}
+
+/** The holder that this round's election has replaced. */
+function displacedHolder({ state, goal }: Work): Claim | undefined {
+  const holder = goal.claims.find(({ declarer }) => declarer === state.record?.value.holders[0]);
+  return holder && mayBeOwned(goal) && !goal.election.holders.includes(holder) ? holder : undefined;
+}
+
+function isInherited(work: Work): boolean {
+  const [former, lead] = [displacedHolder(work), work.goal.election.holders[0]];
+  return !!former && !!lead && accountOf(former) !== accountOf(lead);
+}
+
+/** Holds the election again without these claims. */
+function passOver(
+  work: Work,
+  isBarred: (claim: Claim) => boolean,
+  { settings, clock }: Engine,
+): void {
+  const { state, goal, read } = work;
+  if (!state.record) return;
+  const barred = state.claims.filter((claim) => claim.ended === undefined && isBarred(claim));
+  const passedOver = [...state.record.value.passedOver, ...barred];
+  const record = { ...state.record, value: { ...state.record.value, passedOver } };
+  work.goal = goalOf({ ...state, record }, goal.record, goal.type, settings, clock.now(), read);
+}
+
+function arrangementOf(
+  family: readonly Work[],
+  settings: Settings,
+): {
+  arranged: Map<string, Arrangement<unknown, unknown>> | undefined;
+  successors: Map<Work, Work | undefined>;
+  read: Work['read'];
+} {
   const successors = new Map(family.map((work) => [work, successorOf(work, family)]));
   const { read, goal: { type } = {} } = family.find((work) => work.read) ?? {};
   const declaredAt = ({ goal }: Work): number => goal.election.holders[0]?.declaredAt ?? 0;
@@ -26,10 +78,14 @@ function arrange(family: readonly Work[], settings: Settings): void {
     .map((work) => ({
       ...siblingOf(work.goal),
       ...(successors.get(work) && { leaving: false }),
+      inherited: isInherited(work),
       replaces: family.find((old) => successors.get(old) === work)?.state.id,
     }));
-  const arranged = type?.arrange?.(siblings, read?.live, settings);
+  return { arranged: type?.arrange?.(siblings, read?.live, settings), successors, read };
+}
 
+function arrange(family: readonly Work[], settings: Settings): void {
+  const { arranged, successors, read } = arrangementOf(family, settings);
   for (const work of family) {
     const { value, live, obstacle, batch } = arranged?.get(work.state.id) ?? {};
     const successor = successors.get(work);
@@ -52,15 +108,27 @@ function arrange(family: readonly Work[], settings: Settings): void {
 /** The link to which the holder's declaration was edited, while that has yet to be written. */
 function successorOf({ goal }: Work, family: readonly Work[]): Work | undefined {
   const [lead] = goal.election.holders;
-  if (!goal.ended || !mayBeOwned(goal) || !isWritable(goal) || lead?.standing === 'gone')
+  if (!lead || !goal.ended || !mayBeOwned(goal) || !isWritable(goal) || lead.standing === 'gone')
     return undefined;
-  return family.find(
+  const edited = family.find(
     ({ goal: { claims, record } }) =>
-      !(record.owned && record.holders.includes(lead?.declarer ?? '')) &&
-      claims.some(
-        ({ declarer, key, ended }) => declarer === lead?.declarer && key === lead.key && !ended,
-      ),
+      !(record.owned && record.holders.includes(lead.declarer)) &&
+      claims.some((claim) => isEditOf(lead, claim)),
   );
+  // A link replaces only one, so several that have ended would wait for each other.
+  const isAlone = family.filter((one) => one.goal.ended && mayBeOwned(one.goal)).length === 1;
+  return edited ?? (isAlone ? family.find((other) => isMovedTo(lead, other.goal)) : undefined);
+}
+
+function isEditOf(old: Claim, { declarer, key, ended }: Claim): boolean {
+  return declarer === old.declarer && key === old.key && !ended;
+}
+
+/** Whether a new link has the old one's source, as when an entry is renamed along with its edit. */
+function isMovedTo(old: Claim, goal: Goal): boolean {
+  const [lead] = goal.election.holders;
+  if (!lead || goal.record.owned || goal.aim.to !== 'write' || !isWritable(goal)) return false;
+  return accountOf(lead) === accountOf(old) && sameJson(lead.source?.ref, old.source?.ref);
 }
 
 function siblingOf(goal: Goal): Sibling {

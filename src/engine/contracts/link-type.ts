@@ -95,6 +95,8 @@ export interface Sibling<Target = unknown, Value = unknown> {
   /** Undefined unless it may be written now. */
   readonly desired: Value | undefined;
   readonly owned: boolean;
+  /** It is about to pass to another account. With an obstacle, it does not. */
+  readonly inherited?: boolean;
   /** It is deleted in this round. */
   readonly leaving: boolean;
   /** The link that its declaration had before an edit. That is deleted if this one is written. */

@@ -35,10 +35,14 @@ function mayClaimLink(engine: Engine, entry: LinkEntry, claim: Claim): boolean {
     if (type.name !== claim.type) return false;
     if (!type.parseName) return true;
     const { names } = meaning.spec as { names: string[] };
-    return names.some(
-      (name) =>
-        hasPlaceholders(name) ||
-        familyOf(engine.catalog, claim.link).endsWith(type.parseName?.(name) ?? name),
+    // A declaration without names takes them from its resource.
+    return (
+      names.length === 0 ||
+      names.some(
+        (name) =>
+          hasPlaceholders(name) ||
+          familyOf(engine.catalog, claim.link).endsWith(type.parseName?.(name) ?? name),
+      )
     );
   });
 }

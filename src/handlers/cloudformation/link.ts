@@ -61,9 +61,9 @@ export const link: CustomResource = {
   },
 };
 
-/** Whether to wait for a link's deletion. latebind never deletes a `Dangling` link. */
+/** Whether to wait for a link's deletion. It is not deleted if it dangles or is still in use. */
 function isLeaving({ row, dirty }: LinkStatus): boolean {
-  return dirty || (row !== undefined && row.reason !== 'Dangling');
+  return dirty || (row !== undefined && !['Dangling', 'StillNeeded'].includes(row.reason));
 }
 
 /** Reads each claim's status. `unsent` lists the links whose claims have not reached apply yet. */

@@ -12,8 +12,15 @@ import { sameJson } from '../../util/same-json.js';
 import { anyZoneAllows, rulesAbove, ZONE_KINDS, zoneOf } from '../zone-rules.js';
 import { sameRecords } from './compare.js';
 import { grantOptions, NO_OTHER_SOURCE } from './options.js';
-import type { DnsTarget, DnsValue } from './records.js';
-import { grantingRules, labelOf, notOwnedFor, setsBelow, type NamedSet } from './subtree.js';
+import type { DnsTarget, DnsValue, Grant } from './records.js';
+import {
+  grantingRules,
+  labelOf,
+  notOwnedFor,
+  setsBelow,
+  whyNamesAreTaken,
+  type NamedSet,
+} from './subtree.js';
 import { chooseZones, rulesToSearch } from './zone-choice.js';
 
 const schema = z.object(grantOptions);
@@ -85,7 +92,7 @@ export const delegateForm: Form<z.output<typeof schema>, DnsTarget, DnsValue> = 
   },
 };
 
-export function vetDelegation(change: Change): Vetting | undefined {
+export function vetDelegation(change: Change, grant: Grant): Vetting | undefined {
   const { from, to, source } = change;
   if (!to || !source) return undefined;
   return async (cloud) => {
@@ -97,7 +104,9 @@ export function vetDelegation(change: Change): Vetting | undefined {
       return statusReason('SourceNotReady', message);
     }
     const isDelegated = from?.some(({ type }) => type === 'NS');
-    return isDelegated ? undefined : whyRecordsWouldHide(change, child, cloud);
+    if (isDelegated) return undefined;
+    const hiding = await whyRecordsWouldHide(change, child, cloud);
+    return hiding ?? (change.owned ? undefined : whyNamesAreTaken(change, grant, [], cloud));
   };
 }
 

@@ -10,8 +10,8 @@ import { whyIncompatible } from './delegation.js';
 import { desireRecords, PUBLISHABLE } from './desire.js';
 import { dnsOffline, hasFixedDomain } from './offline.js';
 import { dnsSchema, type DnsSpec } from './options.js';
-import { allowedRules } from './permission.js';
-import { permitRecord, rulesOfTarget, whyNoRouting } from './permit.js';
+import { allowedRules, rulesOfTarget } from './permission.js';
+import { permitRecord, whyNoRouting } from './permit.js';
 import { pooling } from './pool.js';
 import { dnsLinkId, dnsScope, type DnsTarget, type DnsValue, type LiveSet } from './records.js';
 import { setOf, usesRouting, withRouting } from './routing.js';
@@ -77,7 +77,7 @@ export const dns: LinkType<DnsTarget, DnsValue, readonly LiveSet[]> = {
   vet(change) {
     const { grant } = change.target;
     return grant?.sort === 'delegation'
-      ? vetDelegation(change)
+      ? vetDelegation(change, grant)
       : grant && vetValidation(change, grant);
   },
   whyIncompatible,

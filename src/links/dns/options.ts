@@ -54,7 +54,8 @@ export const grantOptions = {
           'The value is true, with options if needed. To stop, remove the declaration.',
         ),
     )
-    .max(1, 'Write true once.'),
+    .max(1, 'Write true once.')
+    .transform((): string[] => []),
   ttl: wholeNumber(0, 2_147_483_647).default(300),
   zone: zone
     .refine((text) => !['private', 'both'].includes(text), 'The record has to be in a public zone.')

@@ -3,7 +3,8 @@ import { departureMessage } from '../../model/organization.js';
 import { statusReason, type StatusReason } from '../../model/status.js';
 import { listSome } from '../../model/suggest.js';
 import { isWatchedAccount } from '../../model/watched.js';
-import { coveredDomain, isClaimant } from '../zone-rules.js';
+import { coveredDomain, isClaimant, ruleMeans } from '../zone-rules.js';
+import type { DnsTarget } from './records.js';
 
 /** The rules with the longest domain that covers a name. */
 export function longestRules(name: string, rules: readonly ZoneRule[]): ZoneRule[] {
@@ -12,6 +13,13 @@ export function longestRules(name: string, rules: readonly ZoneRule[]): ZoneRule
     (coveredDomain(rule, name)?.length ?? -Infinity) - (rule.domain.startsWith('*.') ? 0.5 : 0);
   const longest = Math.max(0, ...rules.map(weight));
   return rules.filter((rule) => weight(rule) === longest);
+}
+
+/** The config's rules for the zone and the name that a target asks for. */
+export function rulesOfTarget(target: DnsTarget, settings: Settings): ZoneRule[] {
+  const name = target.grant?.domain ?? target.name;
+  const meaning = settings.zones.filter((rule) => ruleMeans(rule, target, settings, name));
+  return longestRules(name, meaning);
 }
 
 /** The rules that allow the claimant to use the name, or the reason why none does. */

@@ -1,16 +1,9 @@
 import type { Settings, ZoneRule } from '../../model/config.js';
 import { isStatusReason, statusReason, type StatusReason } from '../../model/status.js';
-import { modeUnder, ruleMeans } from '../zone-rules.js';
-import { allowedRules, longestRules } from './permission.js';
+import { modeUnder } from '../zone-rules.js';
+import { allowedRules, rulesOfTarget } from './permission.js';
 import type { DnsTarget, DnsValue } from './records.js';
 import { grantingRules } from './subtree.js';
-
-/** The config's rules for the zone and the name that a target asks for. */
-export function rulesOfTarget(target: DnsTarget, settings: Settings): ZoneRule[] {
-  const name = target.grant?.domain ?? target.name;
-  const meaning = settings.zones.filter((rule) => ruleMeans(rule, target, settings, name));
-  return longestRules(name, meaning);
-}
 
 export function permitRecord(
   target: DnsTarget,

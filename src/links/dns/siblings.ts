@@ -1,7 +1,7 @@
 import type { Arrangement, Sibling } from '../../engine/contracts/link-type.js';
 import type { Settings } from '../../model/config.js';
 import { statusReason, type StatusReason } from '../../model/status.js';
-import { rulesOfTarget } from './permit.js';
+import { rulesOfTarget } from './permission.js';
 import {
   ADDRESS_TYPES,
   type DnsTarget,
@@ -58,7 +58,7 @@ export function arrangeName(
     const obstacle =
       whyNotConverted(desired, replaced) ??
       whyClashing(target, desired, others) ??
-      (link.owned ? undefined : whyNotAdded(link, others, settings));
+      (link.owned && !link.inherited ? undefined : whyNotAdded(link, others, settings));
     arranged.set(link.id, { obstacle });
     if (obstacle) continue;
     if (replaced) gone.add(replaced);

@@ -1,15 +1,34 @@
-import type { Surroundings } from '../../engine/contracts/link-type.js';
+import type { ProposedChange, Surroundings } from '../../engine/contracts/link-type.js';
 import type { Settings, ZoneRule } from '../../model/config.js';
 import { isWithin } from '../../model/dns-name.js';
+import { isUnreadable } from '../../model/listing.js';
 import { isStatusReason, statusReason, type StatusReason } from '../../model/status.js';
-import { baseDomain, isClaimant } from '../zone-rules.js';
-import { allowedRules } from './permission.js';
-import type { DnsTarget, Grant, LiveSet } from './records.js';
+import { listSome } from '../../model/suggest.js';
+import { zoneOwner } from '../../model/watched.js';
+import {
+  baseDomain,
+  isClaimant,
+  rulesFor,
+  zoneLabel,
+  zoneListing,
+  zoneOf,
+  type Zone,
+} from '../zone-rules.js';
+import { allowedRules, rulesOfTarget } from './permission.js';
+import {
+  ADDRESS_TYPES,
+  type DnsTarget,
+  type DnsValue,
+  type Grant,
+  type LiveSet,
+} from './records.js';
 
 // A validation record or a delegation grants a name and all below it, so all of that is checked.
 
 /** A writer reads no more of a subtree than this. */
 export const MOST_SETS_BELOW = 900;
+
+const ADDRESSING = [...ADDRESS_TYPES, 'NS'];
 
 const GRANTED: Record<Grant['sort'], string> = {
   certificates: 'certificates for',
@@ -88,6 +107,61 @@ export async function notOwnedFor(
       !written?.some(({ type }) => type === set.type)
     );
   });
+}
+
+/**
+ * Among several claimants, an account is not granted names that are already someone else's. That
+ * counts the private zones too, which is where a database usually has its name.
+ */
+export async function whyNamesAreTaken(
+  { target, claimant }: ProposedChange<DnsTarget, DnsValue>,
+  grant: Grant,
+  publicZones: readonly Zone[],
+  cloud: Surroundings,
+): Promise<StatusReason | undefined> {
+  const { settings } = cloud;
+  const isOnlyClaimant = rulesOfTarget(target, settings).every((rule) =>
+    (rule.claimants ?? [zoneOwner(rule, settings)]).every((one) => one === claimant),
+  );
+  if (claimant === undefined || isOnlyClaimant) return undefined;
+  for (const zone of [...publicZones, ...(await privateZonesAround(grant.domain, cloud))]) {
+    const name = isWithin(zone.domain, grant.domain) ? zone.domain : grant.domain;
+    const { sets, isWhole } = await setsBelow({ ...zone, name }, name, cloud);
+    // Names with an underscore, such as other validation records, are no hosts.
+    const hosts = sets.filter(
+      (one) => ADDRESSING.includes(one.set.type) && !/(^|\.)_/.test(one.name),
+    );
+    const others = await notOwnedFor(claimant, hosts, { ...zone, name }, cloud);
+    if (others.length === 0 && isWhole) continue;
+    const obstacle =
+      others.length > 0
+        ? `latebind does not hold ${listSome(others.map(labelOf))} for ${claimant}`
+        : 'there are too many records below it to check whose they are';
+    const remedy = 'If that is intended, declare it under `links` in the config, with `on`.';
+    const message = `${describeGrant(grant)}, but in the ${zoneLabel(zone)}, ${obstacle}. ${remedy}`;
+    return statusReason('NameInUse', message);
+  }
+  return undefined;
+}
+
+/** The configured private zones that can have names at or below a domain. */
+async function privateZonesAround(
+  domain: string,
+  { settings, sources }: Surroundings,
+): Promise<Zone[]> {
+  const overlaps = (other: string): boolean => isWithin(domain, other) || isWithin(other, domain);
+  const listings = settings.zones
+    .filter((rule) => rule.visibility !== 'public' && overlaps(baseDomain(rule)))
+    .map((rule) => zoneListing(rule, settings));
+  const zones = [];
+  for (const { kind, place } of new Map(listings.map((one) => [one.place.account, one])).values()) {
+    for await (const listed of sources.list(kind, place)) {
+      if (isUnreadable(listed)) throw new Error(listed.error);
+      const zone = zoneOf(listed);
+      if (zone?.visibility === 'private' && !listed.unusable) zones.push(zone);
+    }
+  }
+  return zones.filter((zone) => overlaps(zone.domain) && rulesFor(zone, settings).length > 0);
 }
 
 export function labelOf({ name, set }: NamedSet): string {

@@ -11,23 +11,19 @@ import { isWithin } from '../../model/dns-name.js';
 import { isUnreadable } from '../../model/listing.js';
 import type { Proof, ResourceRef } from '../../model/resource.js';
 import { isStatusReason, statusReason, type StatusReason } from '../../model/status.js';
-import { listSome } from '../../model/suggest.js';
-import { zoneOwner } from '../../model/watched.js';
 import { collect } from '../../util/collect.js';
 import { CLOUD_CONCURRENCY, concurrently } from '../../util/concurrently.js';
 import { errorText } from '../../util/error-text.js';
 import { anyZoneAllows } from '../zone-rules.js';
 import { grantOptions, NO_OTHER_SOURCE } from './options.js';
-import { rulesOfTarget } from './permit.js';
-import { ADDRESS_TYPES, type DnsTarget, type DnsValue, type Grant } from './records.js';
-import { describeGrant, grantingRules, labelOf, notOwnedFor, setsBelow } from './subtree.js';
+import type { DnsTarget, DnsValue, Grant } from './records.js';
+import { grantingRules, whyNamesAreTaken } from './subtree.js';
 import { chooseZones, rulesToSearch } from './zone-choice.js';
 
 const SORTS: Readonly<Record<string, Grant['sort']>> = {
   'acm-certificate': 'certificates',
   'ses-identity': 'mail',
 };
-const ADDRESSING = [...ADDRESS_TYPES, 'NS'];
 
 const schema = z.object(grantOptions);
 type Spec = z.output<typeof schema>;
@@ -123,37 +119,11 @@ function notOffered(subject: string): StatusReason {
 
 export function vetValidation(change: Change, grant: Grant): Vetting | undefined {
   const { to, owned, source } = change;
-  if (!owned) return (cloud) => whyNotGranted(change, grant, cloud);
+  if (!owned) return (cloud) => whyNamesAreTaken(change, grant, [change.target], cloud);
   const isShared = grant.sort === 'certificates';
   return !to && isShared && source
     ? (cloud) => whyStillNeeded(change, grant, source, cloud)
     : undefined;
-}
-
-/** Among several claimants, an account is not granted names that are already someone else's. */
-async function whyNotGranted(
-  { target, claimant }: Change,
-  grant: Grant,
-  cloud: Surroundings,
-): Promise<StatusReason | undefined> {
-  const { settings } = cloud;
-  const isOnlyClaimant = rulesOfTarget(target, settings).every((rule) =>
-    (rule.claimants ?? [zoneOwner(rule, settings)]).every((one) => one === claimant),
-  );
-  if (claimant === undefined || isOnlyClaimant) return undefined;
-  const { sets, isWhole } = await setsBelow(target, grant.domain, cloud);
-  // Names with an underscore, such as other validation records, are no hosts.
-  const hosts = sets.filter(
-    ({ name, set }) => ADDRESSING.includes(set.type) && !/(^|\.)_/.test(name),
-  );
-  const others = await notOwnedFor(claimant, hosts, target, cloud);
-  if (others.length === 0 && isWhole) return undefined;
-  const obstacle =
-    others.length > 0
-      ? `latebind does not hold ${listSome(others.map(labelOf))} for ${claimant}`
-      : 'there are too many records below it to check whose they are';
-  const remedy = 'If that is intended, declare it under `links` in the config, with `on`.';
-  return statusReason('NameInUse', `${describeGrant(grant)}, but ${obstacle}. ${remedy}`);
 }
 
 /** One record serves all of an account's certificates for a name, and each renewal needs it. */

@@ -110,3 +110,19 @@ test('the function understands what both synthesize, and answers what their gett
   expect(scene.records()).toMatchObject([{ ttl: 5 }, { ttl: 5 }]);
   expect(scene.aws.ssm.parameters()).toEqual({ '/app/db': `host=${endpoint} port=${port}` });
 });
+
+test('the function validates and delegates what LatebindLink synthesizes', async () => {
+  const scene = await Scene.start({
+    zones: [{ domain: 'example.com', allow: ['certificates', 'delegation'] }],
+  });
+  const { arn } = scene.aws.acm.certificates.create({ domains: ['shop.example.com'], delayMs: 0 });
+  const child = scene.aws.route53.createZone('team.example.com');
+  const stack = newStack();
+  new LatebindLink(stack, 'Validation', { on: arn, validate: {} });
+  new LatebindLink(stack, 'Delegation', { on: `route53-zone/${child}`, delegate: { ttl: 60 } });
+
+  const stacks = new Stacks(scene);
+  for (const [index, properties] of propertiesOf(Template.fromStack(stack), LINK).entries())
+    await stacks.ask('Create', LINK, properties, { LogicalResourceId: `Link${index}` });
+  expect(scene.records().map(({ type, ttl }) => `${type} ${ttl}`)).toEqual(['CNAME 300', 'NS 60']);
+});

@@ -2,12 +2,14 @@ import { describe, expect, test } from '@jest/globals';
 import * as cdk from 'aws-cdk-lib';
 import { Annotations, Match, Template } from 'aws-cdk-lib/assertions';
 import { CfnAutoScalingGroup } from 'aws-cdk-lib/aws-autoscaling';
+import { Certificate, CertificateValidation } from 'aws-cdk-lib/aws-certificatemanager';
 import { Vpc } from 'aws-cdk-lib/aws-ec2';
 import { ApplicationLoadBalancer, CfnTargetGroup } from 'aws-cdk-lib/aws-elasticloadbalancingv2';
 import { Stream } from 'aws-cdk-lib/aws-kinesis';
 import { LogGroup } from 'aws-cdk-lib/aws-logs';
 import * as rds from 'aws-cdk-lib/aws-rds';
 import { CfnHostedZone, PrivateHostedZone, PublicHostedZone } from 'aws-cdk-lib/aws-route53';
+import { CfnEmailIdentity } from 'aws-cdk-lib/aws-ses';
 import { Queue } from 'aws-cdk-lib/aws-sqs';
 import { LatebindTags } from '../../../cdk/helpers/index.js';
 import { awsKinds } from '../../../src/registry/registry.js';
@@ -44,6 +46,28 @@ describe('the tag', () => {
       ],
     ]);
     expect(() => LatebindTags.of(database(stack)).targets(options)).toThrow(/belongs on/);
+  });
+
+  test('declares validation, delegation and routing, each only where it belongs', () => {
+    const stack = newStack();
+    const certificate = new Certificate(stack, 'Certificate', {
+      domainName: 'shop.example.com',
+      validation: CertificateValidation.fromDns(),
+    });
+    const zone = new PublicHostedZone(stack, 'Team', { zoneName: 'team.example.com' });
+    const healthCheck = '11111111-2222-3333-4444-555555555555';
+    LatebindTags.of(certificate).validate();
+    LatebindTags.of(new CfnEmailIdentity(stack, 'Mail', { emailIdentity: 'a.org' })).validate();
+    LatebindTags.of(zone).delegate({ ttl: 60 });
+    LatebindTags.of(database(stack)).dns('db.example.org', { weight: 0, set: 'a', healthCheck });
+    expect(tagsIn(stack).map(([, key, value]) => `${key}=${value}`)).toEqual([
+      'latebind:validate=true',
+      'latebind:delegate=true ttl=60',
+      'latebind:validate=true',
+      `latebind:dns=db.example.org weight=0 set=a health-check=${healthCheck}`,
+    ]);
+    expect(() => LatebindTags.of(zone).validate()).toThrow(/belongs on/);
+    expect(() => LatebindTags.of(certificate).delegate()).toThrow(/belongs on/);
   });
 
   test('reaches the instances of an Auto Scaling group', () => {

@@ -1,9 +1,10 @@
 import { describe, expect, jest, test } from '@jest/globals';
 import { setBrake } from '../../../src/engine/requests/requests.js';
 import type { ConfigInput } from '../../../src/model/config.js';
+import { LINK, Stacks } from '../../cloudformation/stacks.js';
 import { GCP } from '../../gcp/writers/harness.js';
 import { SHOP, startOrganization } from '../../support/organization.js';
-import { Scene, SECOND, ZONE } from '../../support/scene.js';
+import { DENIED, Scene, SECOND, ZONE } from '../../support/scene.js';
 
 const [A, B] = ['111111111111', '222222222222'];
 const TEAM = 'team.example.com';
@@ -91,7 +92,45 @@ test("in an organization, the tag index finds a member's zone", async () => {
   expect(delegation(scene)).toEqual(child.servers);
 });
 
+test('a custom resource delegates a zone that has no tag', async () => {
+  const scene = await start();
+  const { id, servers } = createChild(scene, { tags: {}, account: A });
+  const entry = { On: `arn:aws:route53:::hostedzone/${id}`, Delegate: true };
+  await new Stacks(scene).ask('Create', LINK, entry);
+  await scene.sweep();
+  expect([delegation(scene), await scene.states()]).toEqual([servers, ['Ready/InSync']]);
+});
+
+test('the set stays while it cannot be moved to a renamed entry', async () => {
+  const entry = { on: `route53-zone/${TEAM}`, delegate: true };
+  const { scene, child } = await delegated({ links: { a: entry } }, { tags: {}, account: A });
+  scene.wire.inject(({ writes, input }) =>
+    writes && JSON.stringify(input).includes('|claim|config/b"') ? DENIED : undefined,
+  );
+  await scene.redeploy({ accounts: [B], zones: [PARENT], links: { b: entry } });
+  expect(delegation(scene)).toEqual(child.servers);
+});
+
+test("nothing is delegated above another account's record in a private zone", async () => {
+  const scene = await start();
+  scene.aws.route53.createZone('example.com', { visibility: 'private' });
+  await scene.boundDatabase('db', `db.${TEAM} zone=private`);
+  createChild(scene);
+  await scene.runUntilIdle();
+  expect(await scene.states()).toEqual(['Denied/NameInUse', 'Ready/InSync']);
+});
+
 describe('when the child is deleted', () => {
+  test('after its tag, a set that waited for the withdrawal limit goes', async () => {
+    const { scene, child } = await delegated({ maxWithdrawalsPerHour: 0 });
+    scene.aws.route53.tagZone(child.id, {}, Object.keys(TAGS));
+    await scene.runUntilIdle();
+    expect(await scene.states()).toEqual(['Denied/WithdrawalLimit']);
+    scene.aws.route53.deleteZone(child.id);
+    await scene.runFor(30 * SECOND);
+    expect(delegation(scene)).toBeUndefined();
+  });
+
   test('the set goes at once, and returns only with the name servers of a new zone', async () => {
     const { scene, child } = await delegated({ maxWithdrawalsPerHour: 0 });
     const seen: unknown[] = [];
@@ -120,6 +159,15 @@ describe('when the child is deleted', () => {
     scene.aws.route53.deleteZone(child.id);
     await scene.runUntilIdle();
     expect(delegation(scene)).toBeUndefined();
+  });
+
+  test('a set that the config no longer allows needs a person', async () => {
+    const { scene, child } = await delegated({}, { account: A });
+    await scene.redeploy({ accounts: [B] });
+    scene.aws.route53.deleteZone(child.id);
+    await scene.runUntilIdle();
+    await scene.sweep();
+    expect(await scene.states()).toEqual(['Conflict/Dangling']);
   });
 
   test.each(['pause', 'observe', 'brake'])(

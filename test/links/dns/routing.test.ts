@@ -6,7 +6,7 @@ import type { ConfigInput } from '../../../src/model/config.js';
 import type { Handle } from '../../../src/sandbox/aws/drivers.js';
 import { latebind } from '../../cli/operating/operator.js';
 import { GCP } from '../../gcp/writers/harness.js';
-import { isChange, Scene, ZONE } from '../../support/scene.js';
+import { isChange, MINUTE, Scene, ZONE } from '../../support/scene.js';
 
 const [A, B] = ['111111111111', '222222222222'];
 const APP = 'app.example.com';
@@ -109,6 +109,52 @@ describe('a simple name', () => {
     expect(seen).toEqual(['simple', 'a']);
   });
 
+  test.each([A, B])('is converted although a new copy in %s stands by', async (account) => {
+    const scene = await start();
+    const blue = await database(scene);
+    await scene.runFor(10 * MINUTE);
+    const copy = await database(scene, '', { account });
+    const seen = watch(scene);
+    await retag(scene, blue, 'weight=90 set=blue');
+    await scene.sweep();
+    expect(seen).toEqual(['blue']);
+    expect(await scene.states(copy)).toEqual(['Standby/PassedOver']);
+  });
+
+  test('is converted in one batch by an entry that is renamed at the same time', async () => {
+    const dns = `${APP} from=rds-instance/orders`;
+    const scene = await start(['routing'], { links: { app: { dns } } });
+    await database(scene, '', { name: 'orders', tags: {} });
+    const seen = watch(scene);
+    await scene.redeploy({
+      zones: [{ domain: 'example.com', allow: ['routing'] }],
+      links: { blue: { dns: `${dns} weight=1 set=blue` } },
+    });
+    expect(seen).toEqual(['blue']);
+  });
+
+  test('is converted in one batch by a tag under another key', async () => {
+    const scene = await start();
+    const blue = await database(scene);
+    const seen = watch(scene);
+    scene.aws.resources.untag(blue, ['latebind:dns']);
+    scene.aws.resources.tag(blue, { 'latebind:dns:blue': `${APP} weight=1 set=blue` });
+    await scene.runUntilIdle();
+    expect(seen).toEqual(['blue']);
+  });
+
+  test('follows two sets of one source that end together', async () => {
+    const scene = await start();
+    const tags = {
+      'latebind:dns:a': `${APP} weight=1 set=a`,
+      'latebind:dns:b': `${APP} weight=1 set=b`,
+    };
+    const both = await database(scene, '', { tags });
+    scene.aws.resources.untag(both, Object.keys(tags));
+    await retag(scene, both, '');
+    expect(namesOf(scene)).toEqual(['simple']);
+  });
+
   test('converts to geolocation only by geo=default', async () => {
     const scene = await start();
     const holder = await balancer(scene);
@@ -174,6 +220,23 @@ test("another account's set needs shared-routing", async () => {
     expect(await scene.states(theirs)).toEqual([state]);
     expect(namesOf(scene)).toHaveLength(allow === 'routing' ? 1 : 2);
   }
+});
+
+test.each<[Allow, string, string[]]>([
+  [['routing'], 'deleted', ['secondary']],
+  [['routing'], 'untagged', ['secondary']],
+  [['shared-routing'], 'deleted', ['primary', 'secondary']],
+])("with %j, another account's standby for a %s primary leaves %j", async (allow, how, left) => {
+  const scene = await start(allow);
+  const primary = await database(scene, 'failover=primary');
+  await database(scene, 'failover=secondary');
+  await scene.runFor(10 * MINUTE);
+  await database(scene, 'failover=primary', { account: B });
+  if (how === 'deleted') scene.aws.resources.delete(primary);
+  else scene.aws.resources.untag(primary, ['latebind:dns']);
+  await scene.runUntilIdle();
+  await scene.sweep();
+  expect(namesOf(scene)).toEqual(left);
 });
 
 test('a copied tag stands by', async () => {

@@ -1,6 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { requestOnLink } from '../../../src/engine/requests/requests.js';
 import type { ConfigInput } from '../../../src/model/config.js';
+import { LINK, Stacks } from '../../cloudformation/stacks.js';
 import { DENIED, MINUTE, Scene, SECOND, ZONE } from '../../support/scene.js';
 import { GCP } from '../../gcp/writers/harness.js';
 import { cloudDns } from './providers.js';
@@ -185,6 +186,24 @@ describe('a grant of a name and all below it is denied', () => {
     expect(validates(scene)).toBe(true);
   });
 
+  test.each([
+    [A, 'example.com', 'Denied/NameInUse'],
+    [A, `internal.${SHOP}`, 'Denied/NameInUse'],
+    [B, 'example.com', 'Ready/InSync'],
+  ])('by a record of %s in the private zone %s: %s', async (account, domain, state) => {
+    const scene = await start(
+      {},
+      { zones: [{ domain, visibility: 'private', claimants: [A, B] }] },
+    );
+    const zone = scene.aws.route53.createZone(domain, { visibility: 'private' });
+    scene.database('db', `db.internal.${SHOP} zone=private`, { account });
+    await scene.runUntilIdle();
+    expect(scene.records(zone)).toHaveLength(1);
+    const certificate = request(scene, [SHOP]);
+    await scene.runUntilIdle();
+    expect(await scene.states(certificate)).toEqual([state]);
+  });
+
   test('at a foreign record, unless the account is the only claimant', async () => {
     for (const [claimants, expected] of [
       [[A, B], false],
@@ -264,6 +283,16 @@ describe('a validation record', () => {
     scene.aws.resources.untag(database, ['latebind:dns']);
     expect(await settled(scene)).toEqual(['Ready/StillNeeded']);
     expect(validates(scene)).toBe(true);
+  });
+
+  test('does not hold up the deletion of the custom resource that asked for it', async () => {
+    const scene = await start();
+    const stacks = new Stacks(scene);
+    const entry = { On: request(scene, [SHOP], { tags: {}, account: A }).arn, Validate: true };
+    const { PhysicalResourceId, Data } = await stacks.ask('Create', LINK, entry);
+    expect(Data?.State).toBe('Ready');
+    const { Status } = await stacks.ask('Delete', LINK, entry, { PhysicalResourceId });
+    expect([Status, scene.records().length]).toEqual(['SUCCESS', 1]);
   });
 
   test('stays while a region cannot be read, until an operator removes it', async () => {
