@@ -7,6 +7,7 @@ import type { Arrangement, Sibling } from '../contracts/link-type.js';
 import type { Claim } from '../ledger/records.js';
 import type { Engine } from '../shared/context.js';
 import { accountOf, goalOf, type Goal } from './goal.js';
+import { isAmong } from './holders.js';
 import type { Planned, Work } from './work.js';
 
 // Some links depend on each other, as the routed records of one name do. They are reconciled
@@ -15,51 +16,62 @@ import type { Planned, Work } from './work.js';
 export function arrangeSiblings(engine: Engine, works: readonly Work[]): void {
   const open = works.filter(({ goal, result }) => goal.type.arrange && !result);
   for (const family of groupBy(open, ({ state }) => familyOf(engine.catalog, state.id)).values()) {
-    barHeirs(family, engine);
+    reviseElections(family, engine);
     arrange(family, engine.settings);
   }
 }
 
-/** An election sees one link. This undoes the hand-overs that its siblings forbid. */
-function barHeirs(family: readonly Work[], engine: Engine): void {
-  for (const work of family) {
-    // A holder that was edited into a sibling has not left.
-    const former = displacedHolder(work);
-    const isEdited = former?.ended !== undefined && former.standing !== 'gone';
-    if (isEdited && family.some(({ goal }) => goal.claims.some((one) => isEditOf(former, one))))
-      passOver(work, () => true, engine);
-  }
+/** An election sees one link. This corrects the hand-overs that depend on its siblings. */
+function reviseElections(family: readonly Work[], engine: Engine): void {
+  // A holder that was edited into a sibling has not left. Only another such holder takes its place,
+  // as when a failover pair is swapped.
+  const claims = family.flatMap(({ state }) => state.claims);
+  const edited = family.flatMap((work) => {
+    const old = formerHolder(work);
+    const isEdited = old?.ended !== undefined && old.standing !== 'gone';
+    return isEdited && claims.some((claim) => isEditOf(old, claim)) ? { work, old } : [];
+  });
+  const isEdit = (claim: Claim): boolean => edited.some(({ old }) => isEditOf(old, claim));
+  for (const { work } of edited) electAgain(work, (claim) => !isEdit(claim), engine, isEdit);
+
   const inherited = family.filter(isInherited);
   const { arranged } = inherited.length > 0 ? arrangementOf(family, engine.settings) : {};
   for (const work of inherited.filter(({ state }) => arranged?.get(state.id)?.obstacle)) {
-    const former = displacedHolder(work);
-    passOver(work, (claim) => accountOf(claim) !== (former && accountOf(former)), engine);
+    const former = formerHolder(work);
+    electAgain(work, (claim) => accountOf(claim) !== (former && accountOf(former)), engine);
   }
 }
 
-/** The holder that this round's election has replaced. */
-function displacedHolder({ state, goal }: Work): Claim | undefined {
-  const holder = goal.claims.find(({ declarer }) => declarer === state.record?.value.holders[0]);
-  return holder && mayBeOwned(goal) && !goal.election.holders.includes(holder) ? holder : undefined;
+/** The holder before this round's election, if the link may have been written. */
+function formerHolder({ state, goal }: Work): Claim | undefined {
+  const declarer = mayBeOwned(goal) && state.record?.value.holders[0];
+  return state.claims.find((claim) => claim.declarer === declarer);
 }
 
 function isInherited(work: Work): boolean {
-  const [former, lead] = [displacedHolder(work), work.goal.election.holders[0]];
+  const [former, lead] = [formerHolder(work), work.goal.election.holders[0]];
   return !!former && !!lead && accountOf(former) !== accountOf(lead);
 }
 
-/** Holds the election again without these claims. */
-function passOver(
+/** Passes over the barred claims, and counts those that `isMoved` as declared just now. */
+function electAgain(
   work: Work,
   isBarred: (claim: Claim) => boolean,
   { settings, clock }: Engine,
+  isMoved: (claim: Claim) => boolean = () => false,
 ): void {
   const { state, goal, read } = work;
   if (!state.record) return;
-  const barred = state.claims.filter((claim) => claim.ended === undefined && isBarred(claim));
-  const passedOver = [...state.record.value.passedOver, ...barred];
+  const now = clock.now();
+  const claims = state.claims.map((one) => (isMoved(one) ? { ...one, declaredAt: now } : one));
+  const passedOver = claims.filter(
+    (claim) =>
+      claim.ended === undefined &&
+      (isBarred(claim) ||
+        (!isMoved(claim) && isAmong(state.record?.value.passedOver ?? [], claim))),
+  );
   const record = { ...state.record, value: { ...state.record.value, passedOver } };
-  work.goal = goalOf({ ...state, record }, goal.record, goal.type, settings, clock.now(), read);
+  work.goal = goalOf({ ...state, claims, record }, goal.record, goal.type, settings, now, read);
 }
 
 function arrangementOf(

@@ -29,6 +29,23 @@ export function arrangeName(
   live: Live = [],
   settings: Settings,
 ): Map<string, Arrangement<DnsValue, Live>> {
+  const oneByOne = arrangeWith([], links, live, settings);
+  // Edits that block each other, as in a swap of failover roles, may fit when made together.
+  const stuck = links.filter(
+    ({ id, owned, replaces }) => (owned || replaces) && oneByOne.get(id)?.obstacle,
+  );
+  if (stuck.length < 2) return oneByOne;
+  const together = arrangeWith(stuck, links, live, settings);
+  return stuck.some(({ id }) => together.get(id)?.obstacle) ? oneByOne : together;
+}
+
+/** The present sets of the `moving` links do not count, and all changes then share one batch. */
+function arrangeWith(
+  moving: readonly Link[],
+  links: readonly Link[],
+  live: Live,
+  settings: Settings,
+): Map<string, Arrangement<DnsValue, Live>> {
   const arranged = new Map<string, Arrangement<DnsValue, Live>>();
   if (links.every(({ target }) => target.set === undefined)) return arranged;
   const linkAt = ({ set, routed }: LiveSet): Link | undefined =>
@@ -44,8 +61,13 @@ export function arrangeName(
     };
   });
 
+  occupants = occupants.filter(
+    ({ link }) => !link || !moving.some((one) => one === link || one.replaces === link.id),
+  );
+
   const accepted: Link[] = [];
-  for (const link of [...links].sort((a, b) => Number(b.owned) - Number(a.owned))) {
+  const rank = (link: Link): number => (link.owned ? 2 : Number(moving.includes(link)));
+  for (const link of links.toSorted((a, b) => rank(b) - rank(a))) {
     const { desired, target, replaces } = link;
     const isThere = addressing.some((one) => linkAt(one) === link);
     // Whether someone else's set may be taken over is a question for the link alone.
@@ -71,6 +93,7 @@ export function arrangeName(
   );
   const ttls = sharedTtls(occupants, accepted);
   const together =
+    moving.length > 0 ||
     accepted.some(({ replaces }) => replaces) ||
     addressing.some(
       ({ set }) => isWeightedWithTtl(set) && (ttls.get(set.type) ?? set.ttl) !== set.ttl,

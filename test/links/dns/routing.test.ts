@@ -6,7 +6,7 @@ import type { ConfigInput } from '../../../src/model/config.js';
 import type { Handle } from '../../../src/sandbox/aws/drivers.js';
 import { latebind } from '../../cli/operating/operator.js';
 import { GCP } from '../../gcp/writers/harness.js';
-import { isChange, MINUTE, Scene, ZONE } from '../../support/scene.js';
+import { DAY, isChange, MINUTE, Scene, ZONE } from '../../support/scene.js';
 
 const [A, B] = ['111111111111', '222222222222'];
 const APP = 'app.example.com';
@@ -260,6 +260,27 @@ test('a failover pair has target health, and loses a deleted primary', async () 
   scene.aws.resources.delete(primary);
   await scene.runUntilIdle();
   expect(namesOf(scene)).toEqual(['secondary']);
+});
+
+describe.each([0, 10 * MINUTE])('two holders that edit their tags %i ms apart', (pause) => {
+  test.each([
+    ['failover=primary', 'failover=secondary'],
+    ['failover=primary set=a', 'failover=secondary set=b'],
+    ['weight=1 set=a', 'weight=1 set=b'],
+  ])('go from "%s" and "%s" to the reverse pair', async (one, other) => {
+    const scene = await start();
+    const [a, b] = [await database(scene, one), await database(scene, other)];
+    await scene.runFor(2 * DAY);
+    const seen = watch(scene);
+    const keepsSet = (options: string) => (/^failover.*( set=.)/.exec(options) ?? [])[1] ?? '';
+    scene.aws.resources.tag(a, { 'latebind:dns': `${APP} failover=secondary${keepsSet(one)}` });
+    await scene.runFor(pause);
+    await retag(scene, b, `failover=primary${keepsSet(other)}`);
+    expect(await scene.states()).toEqual(['Ready/InSync', 'Ready/InSync']);
+    const primary = setsOf(scene).find(({ Failover }) => Failover === 'PRIMARY');
+    expect(primary?.ResourceRecords?.[0]?.Value).toContain(b.ref.id);
+    expect(seen).not.toContain('');
+  });
 });
 
 test('a second set for one region stands by, until the first is gone', async () => {
