@@ -42,6 +42,7 @@ export const acmCertificate: AwsKind = defineKind({
   name: 'acm-certificate',
   optional: true,
   isNeeded: (config) => anyZoneAllows(config, 'certificates'),
+  optIn: 'allow: [certificates]',
   api: acm,
   arn: { resource: /^certificate\/([\w-]+)$/ },
   attributes: ['id', 'name', 'arn'],

@@ -20,6 +20,7 @@ export const sesIdentity: AwsKind = defineKind({
   name: 'ses-identity',
   optional: true,
   isNeeded: (config) => anyZoneAllows(config, 'mail'),
+  optIn: 'allow: [mail]',
   api: ses,
   arn: { resource: /^identity\/([^\s/]+)$/ },
   attributes: ['id', 'name', 'arn'],
