@@ -29,7 +29,7 @@ Resources:
     Properties:
       Tags:
         - { Key: 'latebind:dns', Value: !Ref Name }
-        - { Key: 'latebind:dns:denied', Value: db.example.net }
+        - { Key: 'latebind:dns:denied', Value: db.example.edu }
         - { Key: 'latebind:dns:unknown', Value: !ImportValue name }
 `;
 
