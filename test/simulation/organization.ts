@@ -1,6 +1,7 @@
 import { systemClock } from '../../src/engine/contracts/ports.js';
 import { Ledger } from '../../src/engine/ledger/ledger.js';
 import { requestOnLink } from '../../src/engine/requests/requests.js';
+import type { LinkEntry } from '../../src/model/config.js';
 import type { Handle } from '../../src/sandbox/aws/drivers.js';
 import { SANDBOX_HOME, type Sandbox } from '../../src/sandbox/sandbox.js';
 import { choose, type History, type Step } from './history.js';
@@ -10,11 +11,14 @@ import type { Report } from './report.js';
 
 const ACCOUNTS = ['200000000001', '200000000002', '200000000003'];
 const POOL = 'pool.example.com';
+const SHARED = 'shared.example.com';
 
 /** Plays a history in which accounts join, move, leave and close while their teams work. */
 export class OrganizationPerformance extends ThemedPerformance {
   private readonly oracle: RightsOracle;
   private readonly units: string[];
+  /** All names come from `each` entries, and their OU limits the rights instead of `claimants`. */
+  private readonly byEntries: boolean;
   private readonly handles = new Map<Source, Handle>();
   private readonly members = new Set<string>();
   private readonly closed = new Set<string>();
@@ -29,18 +33,21 @@ export class OrganizationPerformance extends ThemedPerformance {
     route53.createZone('example.com', { id: ZONE });
     this.oracle = new RightsOracle(sandbox, this.faults, report, { watched, claiming });
     for (const account of ACCOUNTS.slice(0, 2)) this.join(account, nested);
-    // Either the entry's own OU or the zone's claimants keep a moved account from its name.
-    const accounts = history.seed % 2 === 0 ? [claiming] : undefined;
+    this.byEntries = history.seed % 3 === 0;
+    const within = this.byEntries && { accounts: [claiming] };
+    const entry = (kind: string, named: string, dns: string): LinkEntry => ({
+      each: { kind, where: { named }, ...within },
+      dns,
+    });
     sandbox.deploy({
       config: {
         organization: { id: organization.id, units: [watched] },
         kinds: ['rds-instance', 'ec2-instance'],
-        zones: [{ domain: 'example.com', claimants: [claiming] }],
+        zones: [{ domain: 'example.com', claimants: [this.byEntries ? watched : claiming] }],
         links: {
-          all: {
-            each: { kind: 'rds-instance', where: { named: 'yes' }, accounts },
-            dns: '@name@.example.com',
-          },
+          own: entry('rds-instance', 'own', '@name@.example.com'),
+          shared: entry('rds-instance', 'shared', SHARED),
+          pool: entry('ec2-instance', 'pool', `${POOL} pool=true`),
         },
       },
     });
@@ -115,9 +122,10 @@ export class OrganizationPerformance extends ThemedPerformance {
   private create(account: string, sort: number): string {
     const { rds, ec2 } = this.sandbox.aws;
     const id = `db${this.handles.size}`;
-    const name = choose([POOL, 'shared.example.com', ...Array(2).fill(`${id}.example.com`)], sort)!;
+    const name = choose([POOL, SHARED, ...Array(2).fill(`${id}.example.com`)], sort)!;
     const declaration = { 'latebind:dns': name === POOL ? `${POOL} pool=true` : name };
-    const tags = sort % 4 === 3 ? { named: 'yes' } : declaration;
+    const named = choose(['pool', 'shared', 'own', 'own'], sort)!;
+    const tags = this.byEntries || sort % 4 === 3 ? { named } : declaration;
     const options = { account, tags, delayMs: 0 };
     const instance =
       name === POOL
