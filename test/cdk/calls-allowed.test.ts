@@ -26,7 +26,7 @@ const config: ConfigInput = {
       domain: 'example.com',
       zone: 'ZPUBLIC',
       claimants: [MAIN, WATCHED],
-      allow: ['wildcard'],
+      allow: ['wildcard', 'certificates', 'mail', 'delegation', 'routing'],
       protect: ['www.example.com'],
     },
     {
@@ -114,6 +114,7 @@ async function liveThroughEverything(given = config, prepare?: (sandbox: Sandbox
     await sandbox.deploy().runUntilIdle();
 
     const declarers: Handle[] = [];
+    const certificates: Handle[] = [];
     const declare = (kind: string, options: object, tags: Record<string, string>) =>
       declarers.push(resources.create(kind, { ...options, tags }));
 
@@ -124,6 +125,13 @@ async function liveThroughEverything(given = config, prepare?: (sandbox: Sandbox
       const name = `db-${place.account}`;
       declare('rds-instance', place, { 'latebind-dns': `${name}.example.com wildcard=true` });
       declare('elbv2-load-balancer', place, { 'latebind-dns': `web-${name}.example.com` });
+      declare('rds-instance', place, { 'latebind-dns': `one-${name}.example.com weight=1 set=a` });
+      const tags = { 'latebind-validate': 'true' };
+      const domain = `site-${name}.example.com`;
+      certificates.push(sandbox.aws.acm.certificates.create({ ...place, domains: [domain], tags }));
+      declare('ses-identity', { ...place, name: domain }, tags);
+      const child = { account: place.account, name: `team-${name}.example.com` };
+      declare('route53-zone', child, { 'latebind-delegate': 'true' });
       const vpc = { ...place, name: place.account === MAIN ? 'vpc-0a' : 'vpc-0b' };
       declare('ec2-vpc', vpc, { 'latebind-zones': 'home.internal shop.corp.internal' });
 
@@ -152,8 +160,11 @@ async function liveThroughEverything(given = config, prepare?: (sandbox: Sandbox
     await sandbox.sweep();
     const rows = await sandbox.status();
 
-    const keys = ['parameter', 'dns', 'zones', 'logs', 'targets'].map((type) => `latebind-${type}`);
+    const keys = ['parameter', 'dns', 'zones', 'logs', 'targets', 'validate', 'delegate'].map(
+      (type) => `latebind-${type}`,
+    );
     for (const declarer of declarers) resources.untag(declarer, keys);
+    for (const certificate of certificates) resources.delete(certificate);
     await sandbox.runUntilIdle();
     await sandbox.sweep();
     expect(await sandbox.status()).toEqual([]);
