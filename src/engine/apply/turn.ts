@@ -4,6 +4,8 @@ import type { Clock } from '../contracts/ports.js';
 const TURN_MS = 5000;
 /** A write of many links takes several calls, and may start them for this long. */
 const WRITE_MS = 10_000;
+/** A first write may begin this long after the deadline, which still leaves half of the time-out. */
+const OVERRUN_MS = 40_000;
 
 /**
  * The time that an account's scopes get in one invocation. Apply runs only two invocations at once,
@@ -11,6 +13,8 @@ const WRITE_MS = 10_000;
  * a scope that takes long to read still makes progress.
  */
 export class Turn {
+  private hasWritten = false;
+
   constructor(
     private readonly clock: Clock,
     private endsAt: number,
@@ -20,8 +24,14 @@ export class Turn {
     return this.clock.now() >= this.endsAt;
   }
 
+  /** A read that has used up the turn is not thrown away, or every later turn would repeat it. */
+  get mayWrite(): boolean {
+    return this.clock.now() < this.endsAt + (this.hasWritten ? 0 : OVERRUN_MS);
+  }
+
   /** Returns the time after which this write may start no call. */
   startWriting(): number {
+    this.hasWritten = true;
     this.endsAt = Math.min(this.endsAt, this.clock.now() + TURN_MS);
     return this.clock.now() + WRITE_MS;
   }

@@ -63,7 +63,7 @@ async function send(
 ): Promise<Map<Planned, StatusReason>> {
   const { ledger, clock, log, metrics } = engine;
   const refusals = new Map<Planned, StatusReason>();
-  if (turn.isOver) return refusals;
+  if (!turn.mayWrite) return refusals;
   const { links } = ledger.scope(scope);
   const stored = await concurrently(planned, async (work) => {
     const intended = await links.replace(work.stored, withIntent(work.plan, clock.now()));
