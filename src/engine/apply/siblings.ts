@@ -123,8 +123,8 @@ function successorOf({ goal }: Work, family: readonly Work[]): Work | undefined 
   if (!lead || !goal.ended || !mayBeOwned(goal) || !isWritable(goal) || lead.standing === 'gone')
     return undefined;
   const edited = family.find(
-    ({ goal: { claims, record } }) =>
-      !(record.owned && record.holders.includes(lead.declarer)) &&
+    ({ goal: { claims, record }, state }) =>
+      !(record.owned && state.record?.value.holders.includes(lead.declarer)) &&
       claims.some((claim) => isEditOf(lead, claim)),
   );
   // A link replaces only one, so several that have ended would wait for each other.

@@ -421,3 +421,20 @@ test("a routed link's ID keeps its set as it is written", () => {
     `dns:${ZONE}:${APP}:continent:EU`,
   );
 });
+
+test("a set that was edited to another's name and policy takes its place in one batch", async () => {
+  const scene = await Scene.start({ zones: [{ domain: 'example.com', allow: ['routing'] }] });
+  const first = scene.database('first', 'app.example.com weight=9 set=a');
+  await scene.runUntilIdle();
+  const second = scene.database('second', 'app.example.com weight=2 set=b');
+  await scene.runUntilIdle();
+  scene.aws.resources.tag(second, { 'latebind:dns': 'app.example.com latency=true set=a' });
+  await scene.runUntilIdle();
+  const before = scene.batches().length;
+
+  scene.aws.resources.delete(first);
+  await scene.runUntilIdle();
+
+  expect(scene.batches()).toHaveLength(before + 1);
+  expect(scene.records()).toMatchObject([{ values: [second.endpoint] }]);
+});
