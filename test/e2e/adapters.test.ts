@@ -19,6 +19,14 @@ afterAll(() => moto.stop());
 
 async function createTable() {
   const dynamo = moto.client(DynamoDB);
+  // DynamoDB isolates transactions. moto's threads see each other's, and a failed one restores the
+  // whole table, so it gets one request at a time.
+  let last: Promise<unknown> = Promise.resolve();
+  dynamo.middlewareStack.add((next) => (request) => {
+    const reply = last.then(() => next(request));
+    last = reply.catch(() => undefined);
+    return reply;
+  });
   const TableName = randomUUID();
   await dynamo.createTable({
     TableName,
