@@ -1,5 +1,5 @@
 import type { Settings } from './config.js';
-import { ACTIVE, LEFT } from './member.js';
+import { ACTIVE, isUnit, LEFT } from './member.js';
 
 /** Whether a list of accounts, projects and OUs means this account now. */
 export function isAmong(list: readonly string[], account: string, settings: Settings): boolean {
@@ -10,6 +10,15 @@ export function isAmong(list: readonly string[], account: string, settings: Sett
     member.units.some((unit) => list.includes(unit)) &&
     !settings.organization?.exclude.includes(account)
   );
+}
+
+/** Whether a list has OUs, and does not mean this account now. */
+export function isOutsideUnits(
+  list: readonly string[],
+  account: string,
+  settings: Settings,
+): boolean {
+  return list.some(isUnit) && !isAmong(list, account, settings);
 }
 
 /** The account whose role may list the organization. */

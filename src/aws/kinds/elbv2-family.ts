@@ -2,6 +2,7 @@ import type { Place, Tags } from '../../model/resource.js';
 import type { AwsAccess } from '../access.js';
 import { AwsApi } from '../api.js';
 import { request } from '../event-paths.js';
+import { askTogether } from '../items.js';
 import { tagMap } from '../tags.js';
 
 // What load balancers and target groups have in common.
@@ -12,7 +13,7 @@ export const elb = new AwsApi(
   'ElasticLoadBalancingV2Client',
 );
 
-export const ARNS_PER_TAG_CALL = 20;
+const ARNS_PER_TAG_CALL = 20;
 /** Classic load balancers use the same service and call names, but have these parameters. */
 export const CLASSIC = [request('loadBalancerName'), request('loadBalancerNames')];
 
@@ -23,4 +24,13 @@ export async function describeTags(
 ): Promise<Map<string | undefined, Tags>> {
   const { TagDescriptions = [] } = await elb.call(aws, place, 'DescribeTags', { ResourceArns });
   return new Map(TagDescriptions.map(({ ResourceArn, Tags }) => [ResourceArn, tagMap(Tags)]));
+}
+
+/** The tags of one page's resources, in as few calls as the API allows. */
+export function tagsTogether(
+  aws: AwsAccess,
+  place: Place,
+  arns: string[],
+): (arn: string) => ReturnType<typeof describeTags> {
+  return askTogether(arns, ARNS_PER_TAG_CALL, (some) => describeTags(aws, place, some));
 }

@@ -4,12 +4,12 @@ import type { Tags } from '../../model/resource.js';
 import { arnOf } from '../arn.js';
 import { defineKind } from '../define-kind.js';
 import { request, response } from '../event-paths.js';
-import { askTogether, readItems } from '../items.js';
+import { readItems } from '../items.js';
 import type { AwsKind } from '../kind.js';
 import { unlessNotFound } from '../not-found.js';
 import { OUTSIDE_COMMON_SET, unlessUnreadable } from '../tags.js';
 import { interfaceAddresses } from './ec2-family.js';
-import { ARNS_PER_TAG_CALL, CLASSIC, describeTags, elb } from './elbv2-family.js';
+import { CLASSIC, describeTags, elb, tagsTogether } from './elbv2-family.js';
 
 const NOT_FOUND = 'LoadBalancerNotFoundException';
 const PAGE_SIZE = 400;
@@ -50,7 +50,7 @@ export const elbv2LoadBalancer: AwsKind = defineKind({
       // A gateway load balancer has no DNS name.
       const named = (page.LoadBalancers ?? []).filter(({ Type }) => Type !== 'gateway');
       const arns = named.flatMap(({ LoadBalancerArn }) => LoadBalancerArn ?? []);
-      const tagsOf = askTogether(arns, ARNS_PER_TAG_CALL, (some) => describeTags(aws, place, some));
+      const tagsOf = tagsTogether(aws, place, arns);
       yield await readItems(named, 'LoadBalancerArn', async (balancer) => {
         const { LoadBalancerArn: arn = '' } = balancer;
         const tags = await unlessNotFound(tagsOf(arn), NOT_FOUND);

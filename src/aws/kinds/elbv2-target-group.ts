@@ -3,11 +3,11 @@ import type { Tags } from '../../model/resource.js';
 import { arnOf } from '../arn.js';
 import { defineKind } from '../define-kind.js';
 import { request, response } from '../event-paths.js';
-import { askTogether, readItems } from '../items.js';
+import { readItems } from '../items.js';
 import type { AwsKind } from '../kind.js';
 import { unlessNotFound } from '../not-found.js';
 import { OUTSIDE_COMMON_SET, unlessUnreadable } from '../tags.js';
-import { ARNS_PER_TAG_CALL, CLASSIC, describeTags, elb } from './elbv2-family.js';
+import { CLASSIC, describeTags, elb, tagsTogether } from './elbv2-family.js';
 
 export const NO_TARGET_GROUP = 'TargetGroupNotFoundException';
 const PAGE_SIZE = 400;
@@ -53,7 +53,7 @@ export const elbv2TargetGroup: AwsKind = defineKind({
   async *list(aws, place, toResource) {
     for await (const page of elb.pages(aws, place, 'DescribeTargetGroups', {}, PAGE_SIZE)) {
       const arns = page.TargetGroups?.flatMap(({ TargetGroupArn }) => TargetGroupArn ?? []) ?? [];
-      const tagsOf = askTogether(arns, ARNS_PER_TAG_CALL, (some) => describeTags(aws, place, some));
+      const tagsOf = tagsTogether(aws, place, arns);
       yield await readItems(page.TargetGroups, 'TargetGroupArn', async (group) => {
         const { TargetGroupArn: arn = '' } = group;
         const tags = await unlessNotFound(tagsOf(arn), NO_TARGET_GROUP);

@@ -1,7 +1,7 @@
 import { UNKNOWN_HOME } from '../../config/check.js';
 import { kindNamed } from '../../engine/contracts/catalog.js';
 import { interpretReference } from '../../engine/declarations/interpret.js';
-import { namedBy, type Selection } from '../../engine/declarations/reference.js';
+import { namedBy, searchedAccounts, type Selection } from '../../engine/declarations/reference.js';
 import type { Engine } from '../../engine/shared/context.js';
 import {
   configSchema,
@@ -96,7 +96,7 @@ function kindsIn(selection: Selection): string[] | undefined {
 
 function accountsIn(selection: Selection, cloud: CloudName): string[] {
   if (!('refs' in selection))
-    return [(cloud === 'aws' ? selection.account?.split('+') : selection.project) ?? []].flat();
+    return [(cloud === 'aws' ? searchedAccounts(selection) : selection.project) ?? []].flat();
   return selection.refs
     .filter(({ kind }) => kindNamed(catalog, kind).cloud === cloud)
     .map(({ account }) => account);

@@ -3,7 +3,7 @@ import { isStatusReason, leadRow, stateOf, type StatusReason } from '../../model
 import type { LinkType } from '../contracts/link-type.js';
 import type { Claim, LinkRecord } from '../ledger/records.js';
 import type { LinkState } from '../ledger/scope.js';
-import { isLost } from '../shared/claim-state.js';
+import { claimantOf, isLost } from '../shared/claim-state.js';
 import { isRevocable } from '../shared/revocation.js';
 import { isPartOf, isThere, sameValue } from '../shared/values.js';
 import { elect, VACANT, type Election } from './holders.js';
@@ -41,11 +41,11 @@ export interface Goal {
 
 export function permitFor(
   type: LinkType,
-  { target, trusted, account }: Claim,
+  claim: Claim,
   settings: Settings,
   value: unknown,
 ): ReturnType<LinkType['permit']> {
-  const permission = type.permit(target, settings, value, trusted ? undefined : account);
+  const permission = type.permit(claim.target, settings, value, claimantOf(claim));
   return permission === 'write' ? settings.mode : permission;
 }
 

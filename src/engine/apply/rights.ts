@@ -1,8 +1,7 @@
 import type { Settings } from '../../model/config.js';
-import { isUnit } from '../../model/member.js';
-import { isAmong } from '../../model/organization.js';
+import { isOutsideUnits } from '../../model/organization.js';
 import { isStatusReason } from '../../model/status.js';
-import { searchedAccounts } from '../declarations/visibility.js';
+import { searchedAccounts } from '../declarations/reference.js';
 import type { Claim } from '../ledger/records.js';
 import type { Engine } from '../shared/context.js';
 import { confirmMembers } from '../shared/membership.js';
@@ -44,7 +43,7 @@ function deniedAccounts({ goal, plan: { change } }: Planned, settings: Settings)
 function outsideTheirUnits(claim: Claim, settings: Settings): string[] {
   const { among = [], account, meaning, source } = claim;
   const outside = (list: readonly string[], one: string | undefined): string[] =>
-    one && list.some(isUnit) && !isAmong(list, one, settings) ? [one] : [];
+    one && isOutsideUnits(list, one, settings) ? [one] : [];
   return [
     ...outside(among, account),
     ...outside(searchedAccounts(meaning.selection), source?.ref.account),

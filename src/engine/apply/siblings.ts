@@ -5,6 +5,7 @@ import { sameJson } from '../../util/same-json.js';
 import { familyOf } from '../contracts/catalog.js';
 import type { Arrangement, Sibling } from '../contracts/link-type.js';
 import type { Claim } from '../ledger/records.js';
+import { claimantOf } from '../shared/claim-state.js';
 import type { Engine } from '../shared/context.js';
 import { accountOf, goalOf, type Goal } from './goal.js';
 import { isAmong } from './holders.js';
@@ -154,7 +155,7 @@ function siblingOf(goal: Goal): Sibling {
     owned: mayBeOwned(goal),
     holder: lead?.declaredBy ?? '',
     account: lead && accountOf(lead),
-    claimant: lead?.trusted ? undefined : lead?.account,
+    claimant: lead && claimantOf(lead),
   };
 }
 

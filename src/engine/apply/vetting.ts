@@ -1,6 +1,7 @@
 import { statusReason, type StatusReason } from '../../model/status.js';
 import { errorText } from '../../util/error-text.js';
 import type { LinkType, Surroundings, Vetting } from '../contracts/link-type.js';
+import { claimantOf } from '../shared/claim-state.js';
 import type { Engine } from '../shared/context.js';
 import { accountOf } from './goal.js';
 import { failed } from './outcome.js';
@@ -34,14 +35,13 @@ function vettingOf({ goal, plan: { change, record } }: Planned): Vetting | undef
   const [lead] = goal.election.holders;
   // An operator's removal overrules the check.
   if (!change || !lead || goal.revoked) return undefined;
-  const { target, trusted, account, source } = lead;
-  const claimant = trusted ? undefined : account;
+  const { target, source } = lead;
   return goal.type.vet?.({
     target,
     from: change.from,
     to: change.to,
     owned: record.owned !== undefined,
-    claimant,
+    claimant: claimantOf(lead),
     source: source?.ref,
   });
 }

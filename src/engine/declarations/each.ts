@@ -1,7 +1,6 @@
 import type { Each, LinkEntry, Settings } from '../../model/config.js';
 import { matchesGlob } from '../../model/glob.js';
-import { isUnit } from '../../model/member.js';
-import { isAmong } from '../../model/organization.js';
+import { isAmong, isOutsideUnits } from '../../model/organization.js';
 import { EVERYWHERE, GLOBAL, type Resource, type ResourceRef } from '../../model/resource.js';
 import { meetsConditions } from './search.js';
 
@@ -44,7 +43,7 @@ export function eachEntriesFor(resource: Resource, settings: Settings): EachEntr
 /** The entries that would match if the resource's account were in one of their OUs. */
 export function eachEntriesOutside(resource: Resource, settings: Settings): EachEntry[] {
   const isOutside = (accounts: readonly string[]): boolean =>
-    accounts.some(isUnit) && !isAmong(accounts, resource.ref.account, settings);
+    isOutsideUnits(accounts, resource.ref.account, settings);
   const entries = matching(resource, eachEntriesAt(resource.ref, settings, isOutside));
   return entries.filter(({ each }) => each.accounts);
 }

@@ -35,6 +35,11 @@ export function namedBy(selection: Selection | undefined): NamedSource[] {
   return selection.refs.map((ref) => ({ kind: ref.kind, name: ref.id, ref, uri: selection.text }));
 }
 
+/** The accounts and OUs in a selector's `account=`. */
+export function searchedAccounts(selection: Selection | undefined): string[] {
+  return selection && !('refs' in selection) ? (selection.account?.split('+') ?? []) : [];
+}
+
 /** Reads the text of `from=` or `on`. `fits` says which kinds it may name. */
 export function parseReference(
   text: string,

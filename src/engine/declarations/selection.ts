@@ -18,7 +18,12 @@ import { watchedAccounts } from '../../model/watched.js';
 import { kindNamed } from '../contracts/catalog.js';
 import type { Lookup, Search } from '../contracts/link-type.js';
 import type { ParseContext } from './interpret.js';
-import type { ExactSelection, SearchSelection, Selection } from './reference.js';
+import {
+  searchedAccounts,
+  type ExactSelection,
+  type SearchSelection,
+  type Selection,
+} from './reference.js';
 
 /** Where a selector looks unless it says otherwise. */
 export interface Vicinity {
@@ -180,7 +185,7 @@ async function placesFor(
   // A selector for the other cloud's kinds is not limited to the declarer's account.
   const near = kinds.some(({ cloud }) => cloud === vicinity?.cloud) ? vicinity : undefined;
   const project = selection.project && (await lookup.canonicalAccount('gcp', selection.project));
-  const named = [...(selection.account?.split('+') ?? []), ...(project ? [project] : [])];
+  const named = [...searchedAccounts(selection), ...(project ? [project] : [])];
   const accounts =
     named.length > 0 ? accountsIn(named, settings, context.confinedTo) : near && [near.account];
   const nearRegion = near?.cloud === 'aws' && near.region !== GLOBAL ? near.region : undefined;

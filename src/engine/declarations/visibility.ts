@@ -1,12 +1,11 @@
 import type { Settings } from '../../model/config.js';
 import { howToWatch, isReadIn, isWatched, type Kind } from '../../model/kind.js';
-import { isUnit } from '../../model/member.js';
-import { departureMessage, isAmong } from '../../model/organization.js';
+import { departureMessage, isOutsideUnits } from '../../model/organization.js';
 import type { Place } from '../../model/resource.js';
 import { statusReason, type StatusReason } from '../../model/status.js';
 import { listSome } from '../../model/suggest.js';
 import { isWatchedAccount } from '../../model/watched.js';
-import type { Selection } from './reference.js';
+import { searchedAccounts, type Selection } from './reference.js';
 
 /** Why the config does not let latebind read this kind in this account, if it does not. */
 export function whyUnwatched(
@@ -34,7 +33,7 @@ export function whyOutside(
 ): StatusReason | undefined {
   const departure = !isWatchedAccount(account, settings) && departureMessage(account, settings);
   if (departure) return statusReason('NotWatched', departure);
-  if (!list.some(isUnit) || isAmong(list, account, settings)) return undefined;
+  if (!isOutsideUnits(list, account, settings)) return undefined;
   const message = `The account ${account} is not known to be in ${listSome(list)}, so this link stays and is not updated. Run \`latebind remove\` to delete it, or \`latebind release\` to leave it in place.`;
   return statusReason('NotWatched', message);
 }
@@ -47,9 +46,4 @@ export function whyNotSearched(
 ): StatusReason | undefined {
   if (!selection || 'refs' in selection || !/^\d{12}$/.test(account)) return undefined;
   return whyOutside(searchedAccounts(selection), account, settings);
-}
-
-/** The accounts and OUs in a selector's `account=`. */
-export function searchedAccounts(selection: Selection | undefined): string[] {
-  return selection && !('refs' in selection) ? (selection.account?.split('+') ?? []) : [];
 }

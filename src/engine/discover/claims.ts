@@ -12,7 +12,7 @@ import {
 } from '../declarations/interpret.js';
 import { select, type Selected, type Vicinity } from '../declarations/selection.js';
 import type { Claim } from '../ledger/records.js';
-import { hasNoSource, isLost } from '../shared/claim-state.js';
+import { claimantOf, hasNoSource, isLost } from '../shared/claim-state.js';
 import { confinement, hold, lose, refreshClaim, type LookupContext } from './refresh-claim.js';
 
 export type Identity = Pick<
@@ -56,7 +56,7 @@ export async function claimsOf(declaration: Declaration, declarer: Declarer): Pr
     settings,
     lookup,
     slot: meaning.slot,
-    claimant: identity.trusted ? undefined : identity.account,
+    claimant: claimantOf(identity),
     carrier: carrier?.resource,
     sources: selected.resources,
     bound: own.map(({ target }) => target),

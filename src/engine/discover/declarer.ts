@@ -15,13 +15,9 @@ import type { LookupResult } from '../contracts/link-type.js';
 import { eachEntriesFor, eachEntriesOutside } from '../declarations/each.js';
 import { carrierOf } from '../declarations/entry.js';
 import type { ParseContext } from '../declarations/interpret.js';
+import { searchedAccounts } from '../declarations/reference.js';
 import { select, vicinityOf } from '../declarations/selection.js';
-import {
-  searchedAccounts,
-  whyNotSearched,
-  whyOutside,
-  whyUnwatched,
-} from '../declarations/visibility.js';
+import { whyNotSearched, whyOutside, whyUnwatched } from '../declarations/visibility.js';
 import type { Claim, DeclaredEntry, DeclarerRecord, ResourceRecord } from '../ledger/records.js';
 import type { Declarer } from './claims.js';
 import { lookupResultOf } from './observation.js';

@@ -137,6 +137,10 @@ export function lookupResultOf(record: ResourceRecord | undefined, label: string
   }
   if (!resource) return { presence: 'absent' };
   if (record?.missingSince === undefined) return { presence: 'present', resource };
+  return missedOnce(name, resource);
+}
+
+export function missedOnce(name: string, resource: Resource | undefined): LookupResult {
   const message = `${name} was not found. Its links go if a second read confirms that.`;
   return { presence: 'doubtful', resource, why: statusReason('ConfirmingRemoval', message) };
 }

@@ -1,5 +1,4 @@
 import { resourceKey, type Addresses, type Cloud, type ResourceRef } from '../../model/resource.js';
-import { statusReason } from '../../model/status.js';
 import { digest } from '../../util/digest.js';
 import { once } from '../../util/once.js';
 import type { Lookup, LookupResult, Search, SearchResult } from '../contracts/link-type.js';
@@ -8,6 +7,7 @@ import type { Stored } from '../ledger/partition.js';
 import type { DeclarerRecord, ResourceRecord } from '../ledger/records.js';
 import type { Engine } from '../shared/context.js';
 import type { Finder } from './finder.js';
+import { missedOnce } from './observation.js';
 
 /** Look-ups cached for a batch of evaluations. All are read after the declarers' versions. */
 export class SharedReads {
@@ -50,8 +50,7 @@ export class WatchingLookup implements Lookup {
     if (found.presence !== 'absent' || !this.matched.has(key)) return found;
     // It changed between the two reads, so the search may also lack its successor. That change
     // wakes the declarer again.
-    const message = `${ref.kind}/${ref.id} was not found. Its links go if a second read confirms that.`;
-    return { ...found, presence: 'doubtful', why: statusReason('ConfirmingRemoval', message) };
+    return missedOnce(`${ref.kind}/${ref.id}`, found.resource);
   }
 
   async refresh(ref: ResourceRef): Promise<LookupResult> {

@@ -1,5 +1,13 @@
 import type { Claim } from '../ledger/records.js';
 
+/** The account that a zone's `claimants` must allow. A config entry needs none. */
+export function claimantOf({
+  trusted,
+  account,
+}: Pick<Claim, 'trusted' | 'account'>): string | undefined {
+  return trusted ? undefined : account;
+}
+
 export function isLost({ standing }: Claim): boolean {
   return standing === 'gone' || standing === 'unselected';
 }
