@@ -50,10 +50,11 @@ function hintsIn(body: unknown, settings: Settings): Hint[] {
     ? hintsFromGcpEvent(body, { kinds: gcpKinds, writers: gcpWriters, settings })
     : hintsFromAwsEvent(body, { kinds: awsKinds, writers: awsWriters, settings });
   const call = bounded(isGoogle ? auditedGcpCall(body) : auditedAwsCall(body));
-  const eventAt = Date.parse(String(time)) || undefined;
+  // Google's entries get their envelope on delivery, which may be late or repeated.
+  const eventAt = call?.at ?? (Date.parse(String(time)) || undefined);
   return hints.map((hint) => {
-    if (hint.type === 'resource') return { ...hint, call, eventAt };
-    return hint.type === 'touched' ? { ...hint, call } : hint;
+    if (hint.type !== 'resource') return hint.type === 'touched' ? { ...hint, call } : hint;
+    return { ...hint, call, eventAt: hint.facts?.tagTexts.length === 0 ? undefined : eventAt };
   });
 }
 

@@ -33,6 +33,8 @@ export interface Kind {
   readonly defaultAttribute: Attribute;
   /** Its public address returns to a shared pool on deletion, so a deletion is confirmed sooner. */
   readonly pooledAddress?: boolean;
+  /** Its resources can be renamed, which changes their ID here but not their `immutableId`. */
+  readonly renamable?: boolean;
   /** It holds an address that another resource uses, and keeps it when that one is replaced. */
   readonly reservesAddress?: boolean;
   /** How `import` and `audit` recognize a record that points at one. */

@@ -38,6 +38,48 @@ describe('invariant 7: a stale read never overwrites a newer one, and no wake-up
     expect(scene.batches()).toHaveLength(batches);
   });
 
+  describe('a stale read does not undo an edit', () => {
+    async function edited(act = {}) {
+      const scene = await Scene.start();
+      const database = await scene.boundDatabase();
+      await scene.runFor(MINUTE);
+      scene.aws.resources.tag(database, { 'latebind:dns': `${NAME} ttl=5` }, act);
+      return { scene, database };
+    }
+    async function batchesAfterStaleRead(scene: Scene) {
+      scene.wire.injectOnce(({ service }) => service === 'rds', { type: 'stale', ms: MINUTE });
+      await scene.runUntilIdle();
+      return scene.batches().length;
+    }
+
+    test("if the edit's event comes after an older one", async () => {
+      const { scene, database } = await edited({ silent: true });
+      const event = (eventAt: number) =>
+        scene.deps.queues.hints.send([
+          hintMessage({ type: 'resource', ref: database.ref, eventAt }),
+        ]);
+      const editedAt = Date.now();
+      await scene.runFor(2 * SECOND);
+      await event(editedAt - MINUTE);
+      await scene.runFor(7 * SECOND);
+      await event(editedAt);
+      expect(await batchesAfterStaleRead(scene)).toBe(2);
+    });
+
+    test('if a later event is not about tags', async () => {
+      const { scene, database } = await edited();
+      await scene.runFor(7 * SECOND);
+      scene.bus.put({
+        source: 'aws.rds',
+        'detail-type': 'RDS DB Instance Event',
+        account: database.ref.account,
+        region: database.ref.region,
+        detail: { SourceArn: database.arn, Message: 'Backing up DB instance' },
+      });
+      expect(await batchesAfterStaleRead(scene)).toBe(2);
+    });
+  });
+
   test.each([
     [2, 0],
     [8, 8],

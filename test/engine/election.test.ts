@@ -49,6 +49,11 @@ describe('db holds the link', () => {
       [waiting, claim(resourceKey(SOURCE), { ...NEW, lostValue: 'db' })],
       resourceKey(SOURCE),
     ],
+    [
+      '9: its source had a tag with another value',
+      [waiting, { ...sourceTag, value: 'other' }, claim('b', NEW)],
+      'db',
+    ],
     ['9: its source, made again with a new tag', [waiting, claim(resourceKey(SOURCE), NEW)], 'db'],
     [
       '1: paused, against a priority',
@@ -340,4 +345,15 @@ test('a shared link stays with the unchanged claim while the config allows neith
   const denied = { account: 'denied' };
   const claims = [claim('changed', denied), claim('db', denied)];
   expect(holdersOf(run({ ...VACANT, holders: ['changed', 'db'] }, claims, 'db'))).toBe('db');
+});
+
+test("a copy is passed over if a lower priority succeeds the tag of an entry's source", () => {
+  const claims = [
+    claim('db', { ...LOST, source: { ref: SOURCE, label: 'source' } }),
+    claim(resourceKey(SOURCE), { ...DELETED, value: 'db', priority: 1 }),
+    claim('copy', { priority: 1 }),
+    claim('lower'),
+  ];
+  const { holderState } = run(HELD, claims);
+  expect(holdersOf(run(holderState, claims, 'lower'))).toBe('lower');
 });

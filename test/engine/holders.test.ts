@@ -3,6 +3,7 @@ import { systemClock } from '../../src/engine/contracts/ports.js';
 import { Ledger } from '../../src/engine/ledger/ledger.js';
 import { readSnapshot } from '../../src/engine/ledger/snapshot.js';
 import { needsPerson } from '../../src/model/status.js';
+import { deleteExpired } from '../support/expiry.js';
 import { DAY, DENIED, MINUTE, Scene, SECOND, ZONE } from '../support/scene.js';
 
 // Invariant 6: a copied tag never gets production's name.
@@ -413,6 +414,61 @@ describe('a name that an entry shares with the tag of its source', () => {
     scene.aws.resources.tag(renamed, { 'latebind:dns': NAME });
     await scene.runUntilIdle();
     expect(scene.lookup(NAME)).toEqual([standby.endpoint]);
+  });
+
+  test('passes to a replacement that comes days after that source went', async () => {
+    const scene = await Scene.start(entry('db'));
+    scene.aws.resources.delete(await scene.boundDatabase());
+    await scene.runFor(DAY);
+    await scene.sweep();
+    await scene.runFor(3 * DAY);
+    await deleteExpired(scene);
+    const next = await scene.boundDatabase('db2');
+    expect(scene.lookup(NAME)).toEqual([next.endpoint]);
+  });
+
+  test('does not pass to a replacement once that tag has been removed', async () => {
+    const scene = await Scene.start(entry('db'));
+    const old = await scene.boundDatabase();
+    scene.aws.resources.untag(old, ['latebind:dns']);
+    await scene.runUntilIdle();
+    const next = await scene.boundDatabase('db2');
+    scene.aws.resources.delete(old);
+    await scene.runUntilIdle();
+    expect(await scene.states(next)).toEqual(['Standby/PassedOver']);
+  });
+
+  test('is not taken by a priority while that tag is paused', async () => {
+    const scene = await Scene.start(entry('db'));
+    const database = scene.aws.rds.instances.create({ name: 'db', delayMs: 0 });
+    await scene.runUntilIdle();
+    scene.aws.resources.tag(database, { 'latebind:dns': `${NAME} mode=pause` });
+    await scene.runUntilIdle();
+    await scene.boundDatabase('db2', `${NAME} priority=1`);
+    expect(scene.lookup(NAME)).toEqual([database.endpoint]);
+  });
+
+  test.each([
+    ['stays with the tag if its resource comes back', 'db'],
+    ['goes with the entry if the resource is gone', 'other'],
+  ])('while the entry is edited and its source is missed, it %s', async (_, last) => {
+    const scene = await Scene.start(entry('db'));
+    const [db, other] = ['db', 'other'].map((name) =>
+      scene.aws.rds.instances.create({ name, delayMs: 0 }),
+    );
+    await scene.runUntilIdle();
+    scene.aws.resources.tag(db!, { 'latebind:dns': NAME });
+    await scene.runUntilIdle();
+    const answers = scene.watch(NAME);
+    scene.aws.resources.delete(db!, { silent: true, delayMs: 0 });
+    scene.stack.orderSweep();
+    await scene.runFor(30 * SECOND);
+    scene.deploy({ config: { zones: [{ domain: 'example.com' }], ...entry('other') } });
+    await scene.runFor(40 * SECOND);
+    expect(answers).toEqual([]);
+    if (last === 'db') scene.database('db', NAME);
+    await scene.runUntilIdle();
+    expect(answers).toEqual(last === 'db' ? [] : [other!.endpoint]);
   });
 
   test('stays with the tag when the entry turns to another source', async () => {

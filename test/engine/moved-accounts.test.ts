@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { requestOnLink } from '../../src/engine/requests/requests.js';
 import { NEWCOMER, SHOP, startOrganization } from '../support/organization.js';
-import { DAY, DENIED, MINUTE, Scene, ZONE } from '../support/scene.js';
+import { DAY, DENIED, isChange, MINUTE, Scene, ZONE } from '../support/scene.js';
 
 const NAME = 'db.example.com';
 const LINK = { id: `dns:${ZONE}:${NAME}`, scope: `route53:111111111111:${ZONE}` };
@@ -190,6 +190,31 @@ test('a pool loses a terminated member after a move, while no sweep gets through
   scene.aws.resources.delete(goes!, { delayMs: 0 });
   await scene.runFor(MINUTE);
   expect(scene.lookup(NAME)).toEqual([stays!.publicIp]);
+});
+
+test('remove also deletes what an earlier request creates afterwards', async () => {
+  const { scene, organization } = await startOrganization();
+  scene.wire.injectOnce(isChange, { type: 'lose-reply', lateByMs: 4 * MINUTE });
+  scene.database('db', NAME, { account: SHOP });
+  await scene.runFor(MINUTE);
+  organization.removeAccount(SHOP);
+  await scene.runFor(MINUTE);
+  const answers = scene.watch(NAME);
+  await scene.complete(requestOnLink(scene.deps, LINK, 'remove'));
+  await scene.runUntilIdle();
+  expect(answers).toEqual(['', expect.stringContaining('db.'), '']);
+});
+
+test('an account that has left is not called to forget a source', async () => {
+  const { scene, organization, config } = await startOrganization(() => ({
+    links: { one: { dns: `${NAME} from=arn:aws:rds:us-east-1:${SHOP}:db:absent` } },
+  }));
+  organization.removeAccount(SHOP);
+  await scene.runUntilIdle();
+  const since = scene.wire.calls.length;
+  await scene.deploy({ config: { ...config, links: {} } }).runUntilIdle();
+  await settle(scene);
+  expect(scene.wire.calls.slice(since).filter(({ account }) => account === SHOP)).toEqual([]);
 });
 
 test('remove deletes nothing in a zone with mode: observe', async () => {

@@ -233,6 +233,17 @@ describe('invariant 10: drift is repaired, without a fight', () => {
     expect(await scene.states()).toEqual(['Ready/InSync']);
   });
 
+  test('a repair counts although its reply was lost', async () => {
+    const scene = await Scene.start();
+    const database = await scene.boundDatabase();
+    for (let round = 0; round < 4; round++) {
+      scene.wire.injectOnce(isChange, { type: 'lose-reply' });
+      scene.aws.route53.putRecord(ZONE, foreign(database.endpoint, 900), { actor });
+      await scene.runFor(MINUTE);
+    }
+    expect(await scene.states()).toEqual(['Contested/AnotherWriter']);
+  });
+
   test('a contested record still goes with its source', async () => {
     const { scene, database } = await contested();
     scene.aws.resources.delete(database);

@@ -1,4 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
+import { hintMessage } from '../../src/engine/contracts/messages.js';
 import { DENIED, MINUTE, Scene } from '../support/scene.js';
 
 const NAME = 'db.example.com';
@@ -141,6 +142,18 @@ describe('a selector', () => {
     const between = scene.aws.rds.rename(first, 'c');
     await scene.runFor(1.6 * MINUTE);
     const renamed = scene.aws.rds.rename(between, 'd');
+    await scene.runUntilIdle();
+    expect(answers).toEqual([renamed.endpoint]);
+  });
+
+  test('follows a rename whose new name no event has shown', async () => {
+    const scene = await Scene.start(entry('where:app=shop'));
+    const first = plain(scene, 'b', { tags });
+    await scene.runUntilIdle();
+    const answers = scene.watch(NAME);
+    const renamed = scene.aws.rds.rename(first, 'c', { silent: true });
+    await scene.runUntilIdle();
+    await scene.deps.queues.hints.send([hintMessage({ type: 'resource', ref: first.ref })]);
     await scene.runUntilIdle();
     expect(answers).toEqual([renamed.endpoint]);
   });

@@ -344,3 +344,19 @@ describe('a Google outage delays no AWS link', () => {
     expect(await timeToLink(true, by)).toBeLessThan(usual + 2000);
   });
 });
+
+test('a stale read after a repeated delivery does not undo the edit of a label', async () => {
+  prepare(configFor());
+  const address = cloud.addresses.create({ project, name: 'web', labels: LABELS });
+  await deploy();
+  await sandbox.runFor(60_000);
+  const since = sandbox.bus.emitted.length;
+  cloud.addresses.setLabels(address, { 'latebind-dns': 'www_example_com' });
+  await sandbox.runUntil(() => lookup('www.example.com').length > 0);
+  const seen = history();
+  const isRead = ({ operation }: { operation: string }) => operation.endsWith('Addresses.get');
+  sandbox.wire.injectOnce(isRead, { type: 'stale', ms: 60_000 });
+  sandbox.bus.put({ ...sandbox.bus.emitted[since]!, time: new Date().toISOString() });
+  await sandbox.runUntilIdle();
+  expect(seen).toEqual([]);
+});

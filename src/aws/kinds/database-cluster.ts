@@ -97,6 +97,7 @@ function clusterKind(services: string, particulars: Particulars): AwsKind {
     hosts: { patterns: databaseHosts('cluster-(ro-)?', services) },
     addresses: resolvedEndpoint,
     tagsInstances: true,
+    renamable: true,
     otherCalls: ['DescribeDBClusters', 'DescribeDBInstances'],
     describe,
 

@@ -23,6 +23,7 @@ export const rdsInstance: AwsKind = defineKind({
   hosts: { patterns: databaseHosts('', 'rds|docdb|neptune') },
   addresses: resolvedEndpoint,
   listsByIds: true,
+  renamable: true,
   examples: ['arn:aws:rds:us-east-1:111111111111:db:orders'],
   cloudFormation: ['AWS::RDS::DBInstance', 'AWS::DocDB::DBInstance', 'AWS::Neptune::DBInstance'],
   terraform: [

@@ -28,6 +28,7 @@ export const redshiftCluster: AwsKind = defineKind({
   defaultAttribute: 'endpoint',
   hosts: { patterns: hostPatterns('*.<region>.redshift.<aws>') },
   addresses: resolvedEndpoint,
+  renamable: true,
   examples: ['arn:aws:redshift:us-east-1:111111111111:cluster:warehouse'],
   cloudFormation: ['AWS::Redshift::Cluster'],
   terraform: ['aws_redshift_cluster'],

@@ -3,7 +3,7 @@ import { isStatusReason } from '../../model/status.js';
 import type { Claim, LinkRecord } from '../ledger/records.js';
 import { isLost } from '../shared/claim-state.js';
 import { isPartOf, isThere, overlaps, viewOf } from '../shared/values.js';
-import { invitesTakeover, permitFor, type Goal } from './goal.js';
+import { formOf, permitFor, type Goal } from './goal.js';
 
 // Finds links that still point at a deleted source and that latebind may not remove.
 
@@ -16,7 +16,7 @@ export function danglingClaim(
   const claim = claimOf(goal, matchOf(goal, record));
   const suspect =
     claim?.standing === 'gone' &&
-    (invitesTakeover(goal, claim) ||
+    (formOf(goal.type, claim)?.invitesTakeover === true ||
       (!claim.meaning.retain &&
         claim.meaning.mode !== 'pause' &&
         goal.mode !== 'pause' &&

@@ -9,6 +9,7 @@ import { isRecentReplacement } from '../shared/replacement.js';
 export interface ElectionContext {
   /** The claims that are ready, permitted and not passed over. */
   readonly candidates: readonly Claim[];
+  /** The claims that ended with their resource. */
   readonly ended: readonly Claim[];
   readonly now: number;
   /** Whether two claims have the same value, or are members of one pool. */
@@ -24,6 +25,8 @@ export interface Choice {
   readonly winner?: Claim;
   /** Claims of equal rank that want different values, so that none of them wins. */
   readonly tied?: readonly Claim[];
+  /** The claim that the winner succeeds, if that is the tag of the holder's source. */
+  readonly predecessor?: Claim;
 }
 
 /** Without a winner, a link whose holder has ended is removed (row 10). */
@@ -33,8 +36,9 @@ export function choose(holder: Claim | undefined, context: ElectionContext): Cho
   if (!isLost(holder) || isPaused(holder)) return keepOrCutOver(holder, context);
 
   const tag = tagOfSource(holder, context);
-  const successor =
-    (tag && successorOf(tag, context)) ?? successorOf(holder, context) ?? remade(holder, context);
+  const heir = tag && successorOf(tag, context);
+  if (heir) return { winner: heir, predecessor: tag };
+  const successor = successorOf(holder, context) ?? remade(holder, context);
   // Row 9: the holder waits for its source.
   return successor ? { winner: successor } : { ...byPriority(holder, context), winner: holder };
 }
@@ -57,7 +61,8 @@ export function lastingTie(
 
 /** Rows 1 to 3: the holder keeps the link, unless a claim with a higher priority takes it. */
 function keepOrCutOver(holder: Claim, context: ElectionContext): Choice {
-  if (isPaused(holder)) return { winner: holder };
+  const sharers = context.candidates.filter((claim) => context.shares(holder, claim));
+  if ([holder, ...sharers].some(isPaused)) return { winner: holder };
   const higher = context.candidates.filter((claim) => outranks(claim, holder));
   const { winner = holder, tied } = ifAgreed(highest(higher), context);
   return { winner, tied };
@@ -103,14 +108,16 @@ function firstHolder(context: ElectionContext): Choice {
   return ifAgreed(best, context);
 }
 
-/** The ended claim of a deleted source that carried the same name as a tag. */
+/** The ended claim of a deleted source whose own tag had the holder's value. */
 function tagOfSource(holder: Claim, { ended, shares }: ElectionContext): Claim | undefined {
   if (holder.standing !== 'gone' || !hasNoSource(holder)) return undefined;
   const source = holder.source && resourceKey(holder.source.ref);
+  const same = ended.filter((one) => shares(holder, one));
   // An edited holder names its new source, which may not exist, but still has the old one's value.
-  const gaveValue = (one: Claim): boolean =>
-    !one.meaning.selection && !one.pooled && shares(holder, one);
-  return ended.find(({ declarer }) => declarer === source) ?? ended.find(gaveValue);
+  return (
+    same.find(({ declarer }) => declarer === source) ??
+    same.find(({ meaning, pooled }) => !meaning.selection && !pooled)
+  );
 }
 
 /** Row 8 for a source that was made again under its name, so that its ended claim is no more. */

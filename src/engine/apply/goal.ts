@@ -1,7 +1,7 @@
 import type { Settings } from '../../model/config.js';
 import { isStatusReason, leadRow, stateOf, type StatusReason } from '../../model/status.js';
-import type { LinkType } from '../contracts/link-type.js';
-import type { Claim, LinkRecord } from '../ledger/records.js';
+import type { Form, LinkType } from '../contracts/link-type.js';
+import { mayBeOwned, type Claim, type LinkRecord } from '../ledger/records.js';
 import type { LinkState } from '../ledger/scope.js';
 import { claimantOf, isLost } from '../shared/claim-state.js';
 import { isRevocable } from '../shared/revocation.js';
@@ -50,12 +50,8 @@ export function permitFor(
   return permission === 'write' ? settings.mode : permission;
 }
 
-export function isExclusive({ forms }: LinkType, { meaning }: Claim): boolean {
-  return forms.some((form) => form.keyword === meaning.keyword && form.exclusive);
-}
-
-export function invitesTakeover({ type }: Pick<Goal, 'type'>, { meaning }: Claim): boolean {
-  return type.forms.some((form) => form.keyword === meaning.keyword && form.invitesTakeover);
+export function formOf({ forms }: LinkType, { meaning }: Claim): Form | undefined {
+  return forms.find(({ keyword }) => keyword === meaning.keyword);
 }
 
 /** The account for which a claim holds a link. For a config entry, that is its source's. */
@@ -83,7 +79,7 @@ export function goalOf(
       stored?.value.owned &&
       claim.declarer === before.holders[0] &&
       claim.standing === 'gone' &&
-      invitesTakeover({ type }, claim),
+      formOf(type, claim)?.invitesTakeover,
   );
   const electBy = (test: (claim: Claim) => boolean): Election =>
     elect(before, {
@@ -92,7 +88,7 @@ export function goalOf(
       written,
       isLive: test,
       isPermitted: (claim) => !isStatusReason(permitFor(type, claim, settings, claim.value)),
-      isExclusive: (claim) => isExclusive(type, claim),
+      isExclusive: (claim) => formOf(type, claim)?.exclusive === true,
       same: (a, b) => sameValue(type, a, b),
     });
   const election = electBy((claim) => wasWritten(claim) || isLive(claim));
@@ -118,10 +114,9 @@ export function goalOf(
     return { ...facts, aim: { to: 'keep' }, mode: 'pause', ended: lead?.ended !== undefined };
   if (!lead) return { ...facts, aim: { to: 'release' }, mode: 'write', ended: false };
 
-  const mayBeOwned = record.owned !== undefined || record.intents.length > 0;
   if (
     request?.value.action === 'remove' &&
-    mayBeOwned &&
+    mayBeOwned(record) &&
     mayRevoke(holders, record, type, settings)
   ) {
     const aim = { to: 'withdraw', sourceGone: true } as const;
@@ -156,7 +151,7 @@ export function goalOf(
   // Accounts move between OUs with no deployment, and their records must not dangle afterwards.
   const hasMoved =
     permission.reason === 'ClaimantNotAllowed' && settings.members?.has(lead.account);
-  const cleanUp = hasMoved && mayBeOwned && cleanUpOf(aim, lead, record, type);
+  const cleanUp = hasMoved && mayBeOwned(record) && cleanUpOf(aim, lead, record, type);
   const mode = declaredMode ?? permitFor(type, { ...lead, trusted: true }, settings, undefined);
   return cleanUp && mode === 'write' ? { ...denied, aim: cleanUp, cleansUp: true } : denied;
 }

@@ -49,7 +49,7 @@ export function elect(before: HolderState, input: ElectionInput): Election {
     declared.some((one) => one.text === claim.text && creationTime(one) < creationTime(claim));
   const context: ElectionContext = {
     candidates: ready.filter((claim) => !isAmong(before.passedOver, claim) || isLive(claim)),
-    ended: claims.filter(({ ended }) => ended !== undefined),
+    ended: claims.filter(({ ended, outlived }) => ended !== undefined && !outlived),
     now,
     isLive,
     isExclusive,
@@ -68,7 +68,8 @@ export function elect(before: HolderState, input: ElectionInput): Election {
       !isAmong(before.passedOver, claim) &&
       !ready.some((one) => isRenamed(claim, one)),
   );
-  const { winner, tied = [] } = lastingTie(holder, doubtful, context) ?? choose(holder, context);
+  const choice = lastingTie(holder, doubtful, context) ?? choose(holder, context);
+  const { winner, tied = [], predecessor = holder } = choice;
   // A claim that was passed over counts again once the link is to have its value.
   const rejoining = winner?.standing === 'ready' && !winner.pooled ? ready : [];
   const sharing = [...staying, ...context.candidates, ...rejoining].filter(
@@ -76,6 +77,8 @@ export function elect(before: HolderState, input: ElectionInput): Election {
   );
   const holders = new Set(winner ? [winner, ...sharing] : held);
   const others = declared.filter((claim) => !holders.has(claim));
+  // A holder that has changed its value drops out only once the unchanged one is known to work.
+  const remembered = new Set([...holders, ...(winner?.standing === 'hold' ? staying : [])]);
 
   const stoodByAsEqual = (claim: Claim): boolean =>
     winner !== undefined &&
@@ -86,7 +89,7 @@ export function elect(before: HolderState, input: ElectionInput): Election {
   const passedOver = others.filter(
     (claim) =>
       isAmong(before.passedOver, claim) ||
-      isPassedOver(claim, holder, winner, context, before.copies),
+      isPassedOver(claim, predecessor, winner, context, before.copies),
   );
   return {
     holders: [...holders],
@@ -98,7 +101,7 @@ export function elect(before: HolderState, input: ElectionInput): Election {
       isCopy: (claim) => copies.includes(claim),
     }),
     holderState: {
-      holders: [...holders].map(({ declarer }) => declarer),
+      holders: [...remembered].map(({ declarer }) => declarer),
       copies: copies.map(stamp),
       passedOver: passedOver.map(stamp),
     },
@@ -123,10 +126,8 @@ function leadOf(
     written === undefined ? isLive(claim) : claim.value !== undefined && same(claim.value, written);
   // While the config allows none of them, the link must still stay with the right one.
   const allDenied = !working.some(isPermitted);
-  const mayLead = (claim: Claim): boolean =>
-    claim.standing === 'ready' && (allDenied || isPermitted(claim));
   const isUnchanged = (claim: Claim, index: number): boolean =>
-    (index === 0 || mayLead(claim)) && (claim.pooled === true || hasValue(claim));
+    (index === 0 || allDenied || isPermitted(claim)) && (claim.pooled === true || hasValue(claim));
   return working.find(isUnchanged) ?? working[0] ?? staying[0];
 }
 

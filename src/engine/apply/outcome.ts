@@ -5,7 +5,7 @@ import type { Outcome } from '../contracts/writer.js';
 import type { HistoryEntry } from '../ledger/history-records.js';
 import type { LinkRecord } from '../ledger/records.js';
 import { disown } from './goal.js';
-import { mayStillLand } from './ownership.js';
+import { mayStillLand, withLanded } from './ownership.js';
 import { inSync, type Plan } from './planner.js';
 
 // Updates a link's record from the outcome of a write, without I/O.
@@ -29,7 +29,8 @@ export function withIntent(
 ): LinkRecord {
   const others = record.intents.filter(({ value }) => !sameJson(value, change?.to));
   const repeated = others.length < record.intents.length || undefined;
-  return { ...record, intents: [...others, { value: change?.to, at: now, repeated, entry }] };
+  const intent = { value: change?.to, at: now, repeated, repairs: change?.repairs, entry };
+  return { ...record, intents: [...others, intent] };
 }
 
 export function withoutChange({ record, why: state }: Plan, now: number): Result {
@@ -97,7 +98,7 @@ function succeeded(
   intended: LinkRecord,
   now: number,
 ): Result {
-  const { from, to, repairs } = change ?? {};
+  const { from, to } = change ?? {};
   // A change that only finishes an interrupted write also drops the intents that never landed.
   const finished = sameJson(from, to);
   const intents = finished
@@ -106,11 +107,6 @@ function succeeded(
   const record = { ...before, intents };
   if (to === undefined) return withoutChange({ record: disown(record), why: state }, now);
   if (finished) return withoutChange({ record, why: state }, now);
-  const written: LinkRecord = {
-    ...record,
-    owned: record.owned ?? 'created',
-    written: to,
-    repairs: repairs ? [...record.repairs, now] : record.repairs,
-  };
+  const written = withLanded(record, to, intended.intents.slice(-1));
   return withoutChange({ record: written, why: state ?? inSync(written) }, now);
 }

@@ -33,6 +33,17 @@ export function inspect(
   return obstacle ? { ...inspection, obstacle } : inspection;
 }
 
+/** The record once the link is known to have this value, by these writes. */
+export function withLanded(
+  record: LinkRecord,
+  written: unknown,
+  landed: readonly Intent[],
+): LinkRecord {
+  const times = landed.flatMap(({ at, repairs }) => (repairs ? at : []));
+  const repairs = [...new Set([...record.repairs, ...times])];
+  return { ...record, owned: record.owned ?? 'created', written, repairs };
+}
+
 /** Owns whatever is there of all that latebind wrote or set out to write. */
 function withLandedParts(goal: Goal, live: unknown, now: number): LinkRecord {
   const { record } = goal;
@@ -41,7 +52,8 @@ function withLandedParts(goal: Goal, live: unknown, now: number): LinkRecord {
     (intent) => (intent.repeated ?? !sameJson(intent.value, current)) && mayStillLand(intent, now),
   );
   if (current === undefined) return { ...disown(record), intents };
-  return { ...record, owned: record.owned ?? 'created', written: current, intents };
+  const landed = record.intents.filter(({ value }) => sameJson(value, current));
+  return { ...withLanded(record, current, landed), intents };
 }
 
 /** Compares the live value with each unconfirmed write, to find out which of them took effect. */
@@ -59,21 +71,24 @@ export function resolveIntents(
   const open = [];
   for (const intent of record.intents) {
     const { value } = intent;
-    const { current } = inspect(goal, record, live, value === undefined ? known : [value]);
+    const seen = inspect(goal, record, live, value === undefined ? known : [value]);
+    const { current } = seen;
     const landed =
       value === undefined
         ? current === undefined
         : current !== undefined && sameValue(type, current, value);
     if (landed && value !== undefined) {
-      resolved = { ...resolved, owned: resolved.owned ?? 'created', written: current };
+      resolved = withLanded(resolved, current, [intent]);
     } else if (landed && !unfinished && resolved === record) {
       resolved = disown(resolved);
     }
-    // The intent of a half-done write is kept, since the clean-up needs its value.
-    // So is one that differs only in its settings from the write that explains the live value.
+    // The live value may stem from a write that differs only in its settings.
     const isOther = !sameJson(current, value) && sameJson(current, record.written);
-    const awaited = (!landed || isOther || intent.repeated === true) && mayStillLand(intent, now);
-    if (unfinished || awaited) open.push(intent);
+    // Even once the link has the value, a second request or one of several steps can arrive.
+    const hasMore = intent.repeated ?? seen.unfinished !== undefined;
+    // The intent of a half-done write is kept, since the clean-up needs its value.
+    if (unfinished || ((!landed || isOther || hasMore) && mayStillLand(intent, now)))
+      open.push(intent);
   }
   return { record: { ...resolved, intents: open }, unfinished };
 }

@@ -2,7 +2,7 @@ import { statusReason, type StatusReason } from '../../model/status.js';
 import { clip } from '../../model/suggest.js';
 import { sameJson } from '../../util/same-json.js';
 import type { Inspection } from '../contracts/link-type.js';
-import type { LinkRecord, LinkRequest } from '../ledger/records.js';
+import { mayBeOwned, type LinkRecord, type LinkRequest } from '../ledger/records.js';
 import { isLost } from '../shared/claim-state.js';
 import { withDifferences } from '../shared/differences.js';
 import { sameValue } from '../shared/values.js';
@@ -56,7 +56,7 @@ export function plan(goal: Goal, live: unknown, conditions: Conditions): Plan {
   if (!needsRead(goal)) {
     const record =
       aim.to === 'withdraw' ? goal.record : { ...goal.record, withheldSince: undefined };
-    const concerned = !goal.ended || record.owned !== undefined || record.intents.length > 0;
+    const concerned = !goal.ended || mayBeOwned(record);
     return { record, why: concerned && mode !== 'pause' ? denial : undefined };
   }
 

@@ -4,6 +4,7 @@ import { chunks, concurrently } from '../../util/concurrently.js';
 import { errorText } from '../../util/error-text.js';
 import { linkTypeNamed } from '../contracts/catalog.js';
 import { hintMessage, wakeMessages } from '../contracts/messages.js';
+import { mayBeOwned } from '../ledger/records.js';
 import type { LinkState } from '../ledger/scope.js';
 import type { Engine } from '../shared/context.js';
 import { danglingClaim, unwatched, withMatch } from './dangling.js';
@@ -186,8 +187,9 @@ async function conclude(
   const reportOf = new Map(reports.map((one) => [one.work.state.id, one]));
   await concurrently(states, async ({ id, request }) => {
     const own = reportOf.get(id);
+    const isRemoving = own?.work.goal.revoked && own.record && mayBeOwned(own.record);
     if (own && !(await save(engine, own.work, own.record))) dirty.add(id);
-    else if (own && request && !(own.work.goal.revoked && own.record?.owned)) {
+    else if (own && request && !isRemoving) {
       // The claims of an account that is no longer watched end with their link.
       if (request.value.action !== 'adopt')
         await queues.hints.send(wakeMessages(own.work.goal.record.holders));

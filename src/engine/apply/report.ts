@@ -7,14 +7,14 @@ import {
   type StatusReason,
 } from '../../model/status.js';
 import { clip, listSome, quote } from '../../model/suggest.js';
-import type { Claim, LinkRecord, Pause } from '../ledger/records.js';
+import { mayBeOwned, type Claim, type LinkRecord, type Pause } from '../ledger/records.js';
 import { isLost } from '../shared/claim-state.js';
 import { comparison } from '../shared/differences.js';
 import { nextRow } from '../shared/rows.js';
 import { isPartOf, sameValue } from '../shared/values.js';
 import { danglingClaim } from './dangling.js';
 import { isAmong } from './holders.js';
-import { invitesTakeover, isExclusive, permitFor, type Goal } from './goal.js';
+import { formOf, permitFor, type Goal } from './goal.js';
 import { pending, type Result } from './outcome.js';
 import { keptFor } from './siblings.js';
 import { inSync } from './planner.js';
@@ -38,7 +38,7 @@ export function report(
   const { type, claims, election, aim } = goal;
   const { record } = result;
   // An ended claim stays the holder, and keeps its row, until its link is removed or released.
-  const finished = goal.ended && !record.owned && record.intents.length === 0;
+  const finished = goal.ended && !mayBeOwned(record);
   const holders = new Set(finished ? [] : election.holders);
   const dangling = record.matched && danglingClaim(goal, record, settings);
   const shown = claims.filter(
@@ -75,7 +75,7 @@ export function report(
     record: {
       ...record,
       withdrawn: withdrawn || undefined,
-      holders: finished || (goal.revoked && !record.owned) ? [] : record.holders,
+      holders: finished || (goal.revoked && !mayBeOwned(record)) ? [] : record.holders,
       rows: rows.map(({ declarer, row }) => ({ declarer, row })),
     },
     changes: rows.flatMap(({ change }) => change ?? []),
@@ -96,7 +96,7 @@ function holderReason(claim: Claim, goal: Goal, result: Result): StatusReason {
     keptFor(goal) ??
     pending(record);
   const isHeldBack = state.reason === 'BrakeOn' || (state === goal.denial && record.owned);
-  if (isHeldBack && claim.standing === 'gone' && invitesTakeover(goal, claim)) {
+  if (isHeldBack && claim.standing === 'gone' && formOf(goal.type, claim)?.invitesTakeover) {
     const message = `${record.id} points at what is gone, and a stranger could take it. ${state.message}`;
     return statusReason('Dangling', message);
   }
@@ -162,7 +162,7 @@ function nonHolderReason(
     ? `is declared, but has no ${type.noun ?? 'link'}`
     : 'has no holder with a value';
   const passed = isAmong(election.holderState.passedOver, claim);
-  const exclusive = isExclusive(type, claim);
+  const exclusive = formOf(type, claim)?.exclusive;
   if (passed && !holder) {
     const example = exclusive ? '' : `, for example by adding priority=${meaning.priority + 1}`;
     const message = `${link} ${lack}. It did not pass to this claim when its holder left, since the tag may be a copy. To take it, change the declaration${example}. If it is a copy, remove the declaration.`;

@@ -46,7 +46,7 @@ function reviseElections(family: readonly Work[], engine: Engine): void {
 
 /** The holder before this round's election, if the link may have been written. */
 function formerHolder({ state, goal }: Work): Claim | undefined {
-  const declarer = mayBeOwned(goal) && state.record?.value.holders[0];
+  const declarer = mayExist(goal) && state.record?.value.holders[0];
   return state.claims.find((claim) => claim.declarer === declarer);
 }
 
@@ -122,7 +122,7 @@ function arrange(family: readonly Work[], settings: Settings): void {
 /** The link to which the holder's declaration was edited, while that has yet to be written. */
 function successorOf({ goal }: Work, family: readonly Work[]): Work | undefined {
   const [lead] = goal.election.holders;
-  if (!lead || !goal.ended || !mayBeOwned(goal) || !isWritable(goal) || lead.standing === 'gone')
+  if (!lead || !goal.ended || !mayExist(goal) || !isWritable(goal) || lead.standing === 'gone')
     return undefined;
   const edited = family.find(
     (other) =>
@@ -130,7 +130,7 @@ function successorOf({ goal }: Work, family: readonly Work[]): Work | undefined 
       other.goal.claims.some((claim) => isEditOf(lead, claim)),
   );
   // A link replaces only one, so several that have ended would wait for each other.
-  const isAlone = family.filter((one) => one.goal.ended && mayBeOwned(one.goal)).length === 1;
+  const isAlone = family.filter((one) => one.goal.ended && mayExist(one.goal)).length === 1;
   return edited ?? (isAlone ? family.find((other) => isMovedTo(lead, other)) : undefined);
 }
 
@@ -160,7 +160,7 @@ function siblingOf(goal: Goal): Sibling {
     target: record.target,
     desired: isWritable(goal) && aim.to === 'write' ? aim.value : undefined,
     leaving: isWritable(goal) && !!record.owned && aim.to === 'withdraw' && aim.sourceGone,
-    owned: mayBeOwned(goal),
+    owned: mayExist(goal),
     holder: lead?.declaredBy ?? '',
     account: lead && accountOf(lead),
     claimant: lead && claimantOf(lead),
@@ -168,7 +168,7 @@ function siblingOf(goal: Goal): Sibling {
 }
 
 /** A write that was interrupted may have landed. */
-function mayBeOwned({ record }: Goal): boolean {
+function mayExist({ record }: Goal): boolean {
   return record.owned !== undefined || record.intents.some(({ value }) => value !== undefined);
 }
 

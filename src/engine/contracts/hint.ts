@@ -27,7 +27,7 @@ export type Hint =
       readonly ref: ResourceRef;
       /** The tags in a create call: shown as `Waiting` until the real ones can be read. */
       readonly announced?: Tags;
-      /** The time in the event's envelope, in epoch milliseconds. */
+      /** When the event happened, if it may have changed tags. In epoch milliseconds. */
       readonly eventAt?: number;
       /** The event is of the resource's own deletion. */
       readonly deleted?: boolean;

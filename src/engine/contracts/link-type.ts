@@ -182,7 +182,10 @@ export interface Inspection<Value> {
   readonly satisfied?: boolean;
   /** Why `current` cannot be deleted. It is kept, and this is reported. */
   readonly undeletable?: StatusReason;
-  /** A step of an earlier write is left over. If that write was latebind's, it is sent again. */
+  /**
+   * Whether a step of an earlier write is left over. If that write was latebind's, it is sent again.
+   * A type whose writes are one call leaves this undefined.
+   */
   readonly unfinished?: boolean;
 }
 

@@ -188,6 +188,7 @@ async function end(
     standing: homeless ? 'gone' : followed.standing,
     leavingSince: claim.leavingSince ?? now,
     ended: claim.ended ?? now,
+    outlived: claim.outlived ?? (declarer.carrier && true),
   };
 }
 
@@ -204,13 +205,16 @@ async function isInUse({ ledger }: Engine, claim: Claim): Promise<boolean> {
 async function isSpent({ ledger, catalog }: Engine, claim: Claim, now: number): Promise<boolean> {
   if (claim.ended === undefined || now < claim.ended + TOMBSTONE_MS) return false;
   const [link] = await ledger.scope(claim.scope).records([claim.link]);
-  const mentioned = [...(link?.holders ?? []), ...(link?.rows.map((one) => one.declarer) ?? [])];
+  if (!link) return true;
+  const mentioned = [...link.holders, ...link.rows.map((one) => one.declarer)];
+  if (mentioned.includes(claim.declarer)) return false;
+  const lead = leadRow(link);
+  if (lead?.state === 'Ready') return true;
   // While its successor cannot be written, its value is still there, and must go with its source.
-  const lingers =
-    link?.owned !== undefined &&
-    leadRow(link)?.state !== 'Ready' &&
-    isPartOf(linkTypeNamed(catalog, claim.type), claim, link.written);
-  return !lingers && !mentioned.includes(claim.declarer);
+  const lingers = link.owned && isPartOf(linkTypeNamed(catalog, claim.type), claim, link.written);
+  // A holder that waits for this tag's resource can be succeeded as the tag could have been.
+  const isAwaited = !claim.outlived && lead?.source === claim.declaredBy;
+  return !lingers && !isAwaited;
 }
 
 function problemRows(

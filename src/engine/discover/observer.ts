@@ -269,7 +269,7 @@ export class Observer {
     searches: readonly IndexedSearch[],
   ): Promise<ResourceRecord | undefined> {
     let next = this.next(previous, observation, searches);
-    const leaving = previous?.value.declares && lookupResultOf(next, '').presence === 'absent';
+    const leaving = previous && lookupResultOf(next, '').presence === 'absent';
     const failure = leaving ? await this.successors.saveSuccessorClaims(previous.value) : undefined;
     if (failure) next = this.next(previous, { ...observation, reading: failure }, searches);
 

@@ -32,7 +32,8 @@ export function withoutStaleTags(
     lastEdit: {
       replaced: [...replaced, ...valuesIn(before)],
       seenAt: now,
-      eventAt: eventAt ?? now,
+      // The edit's own event may be still to come. Events give their time in whole seconds.
+      eventAt: Math.max(eventAt ?? now, now - 1000),
     },
   };
 }

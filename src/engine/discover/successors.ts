@@ -42,11 +42,14 @@ export class SuccessorSearch {
     ref,
     resource: leaving,
     failure,
+    declares,
+    searches,
   }: ResourceRecord): Promise<Reading | undefined> {
     const kind = kindNamed(this.engine.catalog, ref.kind);
     if (!leaving) return undefined;
-    const names = this.namesOf(leaving, kind);
-    if (names.length === 0) return undefined;
+    const names = declares ? this.namesOf(leaving, kind) : [];
+    // A selector follows its match through a rename.
+    if (names.length === 0 && !(kind.renamable && searches.length > 0)) return undefined;
 
     let listing: Listing;
     try {
@@ -61,6 +64,7 @@ export class SuccessorSearch {
     const candidates = listing.resources.filter((other) => {
       if (other.phase === 'deleting' || resourceKey(other.ref) === resourceKey(ref)) return false;
       if (isRenamed(leaving, other)) return true;
+      if (names.length === 0) return false;
       // A listing's tags may be unreadable or late just when a resource is new.
       const mayDeclare = (): boolean =>
         !other.tags ||

@@ -159,6 +159,8 @@ export interface Claim {
   readonly leavingSince?: number;
   /** When its declaration was removed. It is kept until apply has dealt with that. */
   readonly ended?: number;
+  /** It has ended, and its resource has been seen without the tag. */
+  readonly outlived?: boolean;
 }
 
 /** Who holds a link, what latebind did to it, and how that went. Only apply writes it. */
@@ -193,12 +195,19 @@ export interface LinkRecord extends HolderState {
   readonly rows: readonly { readonly declarer: string; readonly row: StatusRow }[];
 }
 
+/** Whether latebind owns the link, or has begun a write to it that may have landed. */
+export function mayBeOwned({ owned, intents }: LinkRecord): boolean {
+  return owned !== undefined || intents.length > 0;
+}
+
 /** A write that was begun and may have landed, or may yet. One without a value deletes. */
 export interface Intent {
   readonly value?: unknown;
   readonly at: number;
   /** It was sent more than once, so even after it has landed, another copy may. */
   readonly repeated?: boolean;
+  /** It undoes someone else's write, and counts as a repair once it has landed. */
+  readonly repairs?: boolean;
   /** For the history, until it is known what became of the write. */
   readonly entry?: HistoryEntry;
 }

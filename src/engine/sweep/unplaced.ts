@@ -91,7 +91,7 @@ export async function forgetUnwatched(
   watched: ReadonlySet<string>,
   deadline: number,
 ): Promise<void> {
-  const { ledger, queues } = engine;
+  const { ledger, queues, catalog, settings } = engine;
   for await (const stored of ledger.searches.all()) {
     const topic = topics.search(stored.value.id);
     if (watched.has(topic) || isOfWholePlace(engine, stored.value)) continue;
@@ -103,7 +103,9 @@ export async function forgetUnwatched(
   const unneeded = [];
   for await (const { value } of ledger.resources.all()) {
     const { pinned, ref } = value;
-    if (pinned && !watched.has(topics.resource(resourceKey(ref)))) unneeded.push(ref);
+    if (!pinned || watched.has(topics.resource(resourceKey(ref)))) continue;
+    // An account that is no longer watched is not called, not even for this.
+    if (!whyUnwatched(kindNamed(catalog, ref.kind), ref, settings)) unneeded.push(ref);
   }
   const pass = new Pass(engine, deadline);
   await concurrently(

@@ -1,7 +1,7 @@
 import { goalOf } from '../../engine/apply/goal.js';
 import { linkTypeNamed } from '../../engine/contracts/catalog.js';
 import { discover } from '../../engine/discover/discover.js';
-import type { Claim } from '../../engine/ledger/records.js';
+import { mayBeOwned, type Claim } from '../../engine/ledger/records.js';
 import type { LinkState } from '../../engine/ledger/scope.js';
 import { isLost } from '../../engine/shared/claim-state.js';
 import type { Engine } from '../../engine/shared/context.js';
@@ -89,7 +89,7 @@ function isGoing({ catalog, settings, clock }: Engine, state: LinkState, dirty: 
   if (dirty && state.claims.some((claim) => isOver(claim) || isInDoubt(claim))) return true;
 
   const record = state.record?.value;
-  if (!record || (!record.owned && record.intents.length === 0)) return false;
+  if (!record || !mayBeOwned(record)) return false;
   const type = linkTypeNamed(catalog, record.type);
   const { aim, election } = goalOf(state, record, type, settings, clock.now());
   return aim.to === 'withdraw' || election.holders.some(isInDoubt);

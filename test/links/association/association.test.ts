@@ -284,6 +284,19 @@ describe('what Route 53 answers', () => {
     expect(authorizations()).toEqual([]);
   });
 
+  it('withdraws an authorization that arrives after someone else made the association', async () => {
+    start();
+    const vpc = declare();
+    const stop = sandbox.wire.inject((call) => {
+      if (call.operation !== STEPS[0]) return undefined;
+      stop();
+      associateByHand(vpc);
+      return { type: 'lose-reply', lateByMs: 240_000 };
+    });
+    await settled();
+    expect(authorizations()).toEqual([]);
+  });
+
   it('leaves an authorization that someone else made', async () => {
     start();
     const vpc = declare();

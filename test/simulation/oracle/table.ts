@@ -81,8 +81,10 @@ export function nextHolding(before: Holding, situation: Situation): Outcome {
     parties.some(
       (one) => one !== party && one.words === party.words && isLater(party.created, one.created),
     );
+  const isPaused = ({ paused, value }: Party): boolean =>
+    paused || candidates.some((one) => one.paused && one.value === value);
   const cutOver = (from: Party): Party =>
-    (from.paused ? undefined : best(candidates.filter((one) => isAbove(one, from)))) ?? from;
+    (isPaused(from) ? undefined : best(candidates.filter((one) => isAbove(one, from)))) ?? from;
   const succession = (gone: Holder, hasEnded: boolean): Decision | undefined => {
     const sharing = candidates.find(({ value }) => value === gone.lastValue);
     if (sharing) return [4, cutOver(sharing)];
@@ -105,15 +107,16 @@ export function nextHolding(before: Holding, situation: Situation): Outcome {
       return agree(tops) ? [12, tops[0]] : [13, undefined];
     }
     if (ended) return succession(holder, true) ?? [10, undefined];
-    if (holder.paused) return [1, holder];
+    if (isPaused(holder)) return [1, holder];
     if (holder.value !== undefined)
       return cutOver(holder) === holder ? [3, holder] : [2, cutOver(holder)];
     const byTag =
       holder.sourceTag && succession({ ...holder.sourceTag, lastValue: holder.lastValue }, true);
-    return byTag ?? succession(holder, false) ?? [9, holder];
+    if (byTag) return [byTag[0], byTag[1], holder.sourceTag];
+    return succession(holder, false) ?? [9, holder];
   };
 
-  const [row, winner] = decide();
+  const [row, winner, predecessor = holder] = decide();
   const lead = winner && { ...winner, lastValue: winner.value ?? holder?.lastValue };
   const sharers = [...staying, ...candidates.map((one) => ({ ...one, lastValue: one.value }))];
   const holders = (lead ? [lead, ...sharers] : [])
@@ -125,12 +128,15 @@ export function nextHolding(before: Holding, situation: Situation): Outcome {
     holders.some(({ priority }) => priority === party.priority) || isCopy(party);
   const isPassedOver = (party: Party): boolean => {
     if (before.passedOver.includes(markOf(party))) return true;
-    if (!holder || winner?.id === holder.id) return false;
+    if (!predecessor || winner?.id === holder?.id) return false;
     const skipped = candidates.includes(party) || before.copies.includes(markOf(party));
     const refused =
       !winner ||
-      (skipped && isAbove(party, winner) && isAbove(holder, winner) && !isAbove(party, holder));
-    return refused && (candidates.includes(party) || !isReplacement(party, holder));
+      (skipped &&
+        isAbove(party, winner) &&
+        isAbove(predecessor, winner) &&
+        !isAbove(party, predecessor));
+    return refused && (candidates.includes(party) || !isReplacement(party, predecessor));
   };
   return {
     row,
@@ -140,7 +146,7 @@ export function nextHolding(before: Holding, situation: Situation): Outcome {
   };
 }
 
-type Decision = readonly [row: number, winner: Party | undefined];
+type Decision = readonly [row: number, winner: Party | undefined, predecessor?: Party];
 
 function isAbove(a: Party, b: Party): boolean {
   return a.account === b.account && a.priority > b.priority;
