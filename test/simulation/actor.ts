@@ -4,6 +4,7 @@ import { readSnapshot } from '../../src/engine/ledger/snapshot.js';
 import { requestOnLink, setBrake } from '../../src/engine/requests/requests.js';
 import { awsError } from '../../src/sandbox/aws/errors.js';
 import type { Sandbox } from '../../src/sandbox/sandbox.js';
+import { deleteExpired } from '../support/expiry.js';
 import type { Faults } from './faults.js';
 import { choose, type Option, type Step, type Wish } from './history.js';
 import type { Link } from './links.js';
@@ -184,8 +185,10 @@ export class Actor {
           sandbox.stack.orderSweep();
           return this.tell('a sweep starts', 0);
         case 'let-a-day-pass':
-          await sandbox.runFor(DAY + 3_600_000);
-          return this.tell('a day has passed', 0);
+          // Three days outlast the ledger's tombstones.
+          await sandbox.runFor((subject % 2 ? DAY : 3 * DAY) + 3_600_000);
+          await deleteExpired(sandbox);
+          return this.tell(subject % 2 ? 'a day has passed' : 'three days have passed', 0);
         case 'outage':
           if (subject % 3 === 0) return false;
           faults.startOutage(subject % 2 ? 'ledger' : 'clouds');

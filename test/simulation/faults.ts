@@ -41,8 +41,11 @@ const RATES = {
   'resolver failure': { read: 0.02, write: 0, own: 0 },
 } satisfies Partial<Record<FaultName, object>>;
 
-/** `spoilt sweep`: a call of the sweep failed, and the next sweep has to make up for it. */
-type Mishap = FaultName | 'outage' | 'spoilt sweep';
+/**
+ * `spoilt sweep`: a call of the sweep failed, and the next sweep has to make up for it.
+ * `spoilt apply`: the ledger, a queue or the poll of a write's operation failed.
+ */
+type Mishap = FaultName | 'outage' | 'spoilt sweep' | 'spoilt apply';
 type CallFault = keyof typeof RATES;
 
 /** Gives every call a latency of its own, and makes calls and events fail at random. */
@@ -91,6 +94,11 @@ export class Faults {
     return names.some((name) => (this.struckAt.get(name) ?? -Infinity) >= since);
   }
 
+  /** Whether apply may have stored an intent since that time, and not its outcome. */
+  interrupted(since: number): boolean {
+    return this.struck(since, 'crash', 'lost reply', 'late write', 'outage', 'spoilt apply');
+  }
+
   /** Whether a link's write can have been refused twice since that time. */
   refusedTwice(since: number, { service, unguarded }: Link): boolean {
     // Without compare-and-swap a writer reads just before it writes, and that can be denied too.
@@ -130,6 +138,8 @@ export class Faults {
     const name = names.find((one) => this.strikes(one, RATES[one][sort]));
     if (name) this.report.tell(`    ${name}: ${call.function}'s ${call.operation}`);
     if (name && call.function === 'sweep') this.struckAt.set('spoilt sweep', call.at);
+    if (name && call.function === 'apply' && (isOwn(call) || /Operations\./.test(call.operation)))
+      this.struckAt.set('spoilt apply', call.at);
     if (name === 'denied call' && call.function === 'apply') this.denials.push(call);
     return name && this.fault(name, call);
   }

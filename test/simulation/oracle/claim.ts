@@ -34,6 +34,10 @@ export class Claim {
   /** At the last rest the link had its value, whoever had written that. */
   matched: string | undefined;
   stoodBy: { readonly words: string; readonly behindHolder: boolean } | undefined;
+  /** Another claim has left while this one stood by. */
+  mayBePassedOver = false;
+  /** At the last rest it waited for a source, and may have held the link meanwhile. */
+  wasDormant = false;
 
   private ended = false;
   /** Its source was not found, and a delete event said why. */

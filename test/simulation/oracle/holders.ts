@@ -30,7 +30,7 @@ export class HolderCheck {
   private last: Rest | undefined;
   /** What the link's parties have been since the last rest. */
   private stages: Stages = [];
-  private readonly everTagged = new Set<Resource | undefined>();
+  private readonly everTagged = new Set<Resource>();
 
   constructor(
     private readonly stage: Stage,
@@ -40,7 +40,7 @@ export class HolderCheck {
 
   notice(): void {
     const now = this.parties.of(this.memory.link);
-    for (const { isEntry, source } of now ?? []) if (!isEntry) this.everTagged.add(source);
+    for (const { slot } of this.memory.claims) if (slot.carrier) this.everTagged.add(slot.carrier);
     if (textOf(now) !== textOf(this.stages.at(-1)) || !now) this.stages.push(now);
   }
 
@@ -154,13 +154,13 @@ export class HolderCheck {
   /** Gives a holder whose source was deleted the tag that its source carried. */
   private withSourceTag(party: Declarer, from: Rest, to: Rest): Party {
     if (party.source || !from.holding.holders.some(({ id }) => id === party.id)) return party;
-    const { source, sourceName } = from.parties.find(({ id }) => id === party.id)!;
+    const { source, sourceName, value } = from.parties.find(({ id }) => id === party.id)!;
     const exists = source && !['absent', 'deleting'].includes(source.thing.look().stage);
     if (exists && source.thing.reference === sourceName) return party;
     const sourceTag = from.parties.find(
-      ({ id, declaredBy }) => id !== party.id && declaredBy === sourceName,
+      (one) => one.id !== party.id && one.declaredBy === sourceName && one.value === value,
     );
-    // latebind remembers a tag that ended before this step, but only for a while.
+    // The parties of one rest do not show a tag that went with its resource before then.
     const endedEarlier = source ? this.everTagged.has(source) : this.everTagged.size > 0;
     if (!sourceTag && endedEarlier && to.parties.some(({ value }) => value))
       throw new Undetermined();

@@ -32,6 +32,8 @@ export class Memory {
   restedAt = 0;
   /** Its zone has been made anew since. */
   remade = false;
+  /** Its value is not its holder's, and latebind has not written since the last rest. */
+  isLeftOver = false;
   /** A claim has paused or observed it, which also stops a write halfway. */
   everLeftAlone = false;
 
@@ -102,6 +104,7 @@ export function replacementOf({ claims }: Memory): { holder: Claim; successor: C
     holder.source.thing.kind === successor.source.thing.kind &&
     holder.account === successor.account &&
     successor.lapsedAt === undefined &&
+    !(successor.standsBy && successor.mayBePassedOver) &&
     successor.now?.value !== undefined &&
     successor.source.createdAt > holder.source.createdAt + 1000 &&
     successor.couldReplace(holder, Date.now());

@@ -194,6 +194,7 @@ export class Oracle {
 
       memory.adopted ||= before !== undefined && memory.mayBeAdopted;
       Object.assign(memory, { content: after, ownType: after?.type, drifted: false, owned: 'yes' });
+      memory.isLeftOver = false;
       if (after) memory.seen.add(after.value);
       if (after) memory.ownValues.add(after.value);
       else memory.disown();

@@ -11,7 +11,6 @@ const ROUNDING_MS = 1000;
 export interface Declarer extends Party {
   /** As status names it. */
   readonly declaredBy: string;
-  readonly isEntry: boolean;
   readonly source: Resource | undefined;
   /** The name that its source had then. */
   readonly sourceName: string | undefined;
@@ -73,7 +72,6 @@ export class Parties {
     return {
       id: this.ids.get(slot)!,
       declaredBy: carrier?.thing.reference ?? `links.entry${this.truth.entries.indexOf(slot)}`,
-      isEntry: !carrier,
       source,
       sourceName: source?.thing.reference,
       words: wordsOf(form),

@@ -41,7 +41,7 @@ export function judgeAtRest(
   }
   checkStatus(stage, memory, rows);
   checkAlarm(stage, memory, rows);
-  startStretch(memory);
+  startStretch(memory, rows);
 }
 
 /** A link has its holder's value, unless a mode keeps latebind from writing that. */
@@ -116,7 +116,9 @@ function outcomes(stage: Stage, memory: Memory): [Check?, ...(string | undefined
   const isRival = (claim: Claim, other: Claim): boolean =>
     other.slot === claim.slot
       ? other.now !== undefined
-      : [...other.values].some((value) => value !== claim.now!.value) || other.values.size === 0;
+      : [...other.values].some((value) => value !== claim.now!.value) ||
+        other.values.size === 0 ||
+        (other.wasDormant && !other.now?.certain);
   const unopposed = sure.find(
     (claim) => !claim.standsBy && !rivalsOf(claim).some((other) => isRival(claim, other)),
   );
@@ -180,17 +182,24 @@ function checkStatus({ report }: Stage, memory: Memory, rows: readonly StatusRow
   }
 }
 
-function startStretch(memory: Memory): void {
+function startStretch(memory: Memory, rows: readonly StatusRow[]): void {
   const { claims, content } = memory;
   const value = content?.value.split(' ') ?? [];
   const holds = ({ now }: Claim): boolean => !!now?.certain && value.includes(now.value!);
-  const holders = memory.owned === 'yes' ? claims.filter(holds) : [];
+  // A holder that does not write leaves the value of the one before it in place.
+  memory.isLeftOver =
+    claims.some(({ cautions }) => ![...cautions].every(writes)) &&
+    !rows.some((row) => row.owned && row.value === memory.claimableValue);
+  const holders = memory.owned === 'yes' && !memory.isLeftOver ? claims.filter(holds) : [];
   const wasPaused = memory.mayBePaused;
   const next = claims.flatMap((old) => {
     const claim = new Claim(old.slot, old.source);
     if (!old.now) {
       old.forms.forEach((form) => claim.forms.add(form));
-      const moved = claims.some(({ slot, now }) => slot === old.slot && now?.certain && now.value);
+      claim.wasDormant = true;
+      const matches = claims.filter(({ slot, now }) => slot === old.slot && now);
+      // A selector with several matches does not move on to any of them.
+      const moved = matches.length === 1 && matches.some(({ now }) => now!.certain && now!.value);
       // If the link has passed to another meanwhile, that one's leaving passes this one over.
       const mayHaveHeld = ({ values, cautions }: Claim): boolean =>
         [...values].some(
@@ -219,6 +228,8 @@ function startStretch(memory: Memory): void {
         ((holders.length > 0 && holders.every(({ now }) => priorityOf(now!.form) === priority)) ||
           (old.standsBy && claims.length === 1 && old.stoodBy!.behindHolder));
       claim.stoodBy = { words: wordsOf(old.now.form), behindHolder };
+      claim.mayBePassedOver =
+        (old.standsBy && old.mayBePassedOver) || claims.some((one) => one !== old && one.lapsedAt);
     }
     return [claim];
   });

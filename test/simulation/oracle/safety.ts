@@ -54,19 +54,12 @@ export function wasEditedUnconfirmed(
   { drifted, editedAt, unreadSince }: Memory,
 ): boolean {
   const since = Math.min(editedAt, unreadSince) - INTENT_MS;
-  return drifted && faults.struck(since, 'crash', 'lost reply', 'late write', 'outage');
+  return drifted && faults.interrupted(since);
 }
 
 /** Whether a pause may have kept latebind from learning that its write took effect. */
 export function wasPausedUnconfirmed({ faults }: Stage, memory: Memory): boolean {
-  const unconfirmed = faults.struck(
-    memory.lastSentAt,
-    'crash',
-    'lost reply',
-    'late write',
-    'outage',
-  );
-  return memory.owned === 'yes' && memory.mayBePaused && unconfirmed;
+  return memory.owned === 'yes' && memory.mayBePaused && faults.interrupted(memory.lastSentAt);
 }
 
 export function staleness({ faults }: Stage, memory: Memory): number {
@@ -146,7 +139,9 @@ function checkOldValue(stage: Stage, write: Write, value: string): void {
   // Of several claims with one value, latebind may know only some.
   const holders = givers.filter(
     (claim) =>
-      (claim.held || (givers.length === 1 && !memory.drifted) || link.pooled) &&
+      (claim.held ||
+        (givers.length === 1 && !memory.drifted && !memory.isLeftOver) ||
+        link.pooled) &&
       claim.isSteady(staleness(stage, memory)),
   );
   const heirs = memory.claimsOf(after?.value);
@@ -195,7 +190,7 @@ function checkFight({ report, faults }: Stage, { memory, before, after }: Write)
   if (!after || !memory.drifted || memory.owned !== 'yes' || !unchanged) return;
   const now = Date.now();
   // A repair whose outcome latebind never learned is not counted.
-  if (faults.struck(now - HOUR, 'crash', 'lost reply', 'late write', 'outage')) return;
+  if (faults.interrupted(now - HOUR)) return;
   memory.repairs = [...memory.repairs.filter((at) => at > now - HOUR + 60_000), now];
   const fault = `${memory.link.id()} was repaired ${memory.repairs.length} times in an hour`;
   report.check('no-fight', memory.repairs.length <= REPAIRS_PER_HOUR, fault);
