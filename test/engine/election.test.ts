@@ -317,12 +317,33 @@ describe('for any claims', () => {
     });
   });
 
-  test('a second election does not change the value', () => {
-    holds((db, others) => {
-      const { holderState, holders } = run(HELD, [db, ...others], 'db');
-      const value = holders[0]?.value;
-      expect(run(holderState, [db, ...others], value).holders[0]?.value).toBe(value);
+  test('a second election changes neither the value nor whose settings count', () => {
+    const party = fc.tuple(
+      fc.record({ ...traits, mode: fc.constantFrom(undefined, undefined, 'pause' as const) }),
+      fc.constantFrom('x', 'y'),
+      fc.constantFrom({}, {}, {}, LOST, DELETED, UNTAGGED),
+      fc.constantFrom('', 'holders', 'copies', 'passedOver'),
+    );
+    const outcome = ({ holders }: Election) => {
+      const declared = holders.filter(({ ended }) => !ended);
+      const isPaused = declared.some(({ meaning }) => meaning.mode);
+      const lead = isPaused ? undefined : declared.find(({ standing }) => standing === 'ready');
+      return { declared: new Set(declared), lead, isPaused };
+    };
+    const property = fc.property(fc.array(party, { maxLength: 5 }), (parties) => {
+      const claims = parties.map(([own, value, fate, role], index) =>
+        claim(`r${index}`, { ...own, value: role === 'holders' ? 'x' : value, ...fate }),
+      );
+      const as = (role: string) => claims.filter((_, index) => parties[index]![3] === role);
+      const holders = as('holders').map(({ declarer }) => declarer);
+      const live = holders.length > 0 ? 'x' : undefined;
+      const before = { holders, copies: as('copies'), passedOver: as('passedOver') };
+      const first = run(before, claims, live);
+      const { lead, isPaused } = outcome(first);
+      const second = run(first.holderState, claims, isPaused ? live : lead?.value);
+      expect(outcome(second)).toEqual(outcome(first));
     });
+    fc.assert(property, { seed: 1, numRuns: 3000 });
   });
 
   test("a copy that is over a day old never gets the link, whatever the holder's fate", () => {
@@ -345,6 +366,15 @@ test('a shared link stays with the unchanged claim while the config allows neith
   const denied = { account: 'denied' };
   const claims = [claim('changed', denied), claim('db', denied)];
   expect(holdersOf(run({ ...VACANT, holders: ['changed', 'db'] }, claims, 'db'))).toBe('db');
+});
+
+test('a paused holder without a source keeps a link that it shares from a higher priority', () => {
+  const claims = [
+    claim('paused', { ...LOST, mode: 'pause', value: 'db' }),
+    claim('db'),
+    claim('higher', { priority: 1 }),
+  ];
+  expect(holdersOf(run({ ...VACANT, holders: ['paused', 'db'] }, claims, 'db'))).toBe('db,paused');
 });
 
 test("a copy is passed over if a lower priority succeeds the tag of an entry's source", () => {

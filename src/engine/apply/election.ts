@@ -16,6 +16,8 @@ export interface ElectionContext {
   readonly shares: (a: Claim, b: Claim) => boolean;
   /** Whether the link has this claim's value. */
   readonly isLive: (claim: Claim) => boolean;
+  /** Whether it, or a claim that would hold the link with it, has `mode=pause`. */
+  readonly isPaused: (claim: Claim) => boolean;
   readonly isCopy: (claim: Claim) => boolean;
   /** Whether only a config entry may follow this claim while its source exists. */
   readonly isExclusive?: (claim: Claim) => boolean;
@@ -33,7 +35,7 @@ export interface Choice {
 export function choose(holder: Claim | undefined, context: ElectionContext): Choice {
   if (!holder) return firstHolder(context);
   if (holder.ended !== undefined) return { winner: successorOf(holder, context) };
-  if (!isLost(holder) || isPaused(holder)) return keepOrCutOver(holder, context);
+  if (!isLost(holder) || holder.meaning.mode === 'pause') return keepOrCutOver(holder, context);
 
   const tag = tagOfSource(holder, context);
   const heir = tag && successorOf(tag, context);
@@ -60,9 +62,8 @@ export function lastingTie(
 }
 
 /** Rows 1 to 3: the holder keeps the link, unless a claim with a higher priority takes it. */
-function keepOrCutOver(holder: Claim, context: ElectionContext): Choice {
-  const sharers = context.candidates.filter((claim) => context.shares(holder, claim));
-  if ([holder, ...sharers].some(isPaused)) return { winner: holder };
+export function keepOrCutOver(holder: Claim, context: ElectionContext): Choice {
+  if (context.isPaused(holder)) return { winner: holder };
   const higher = context.candidates.filter((claim) => outranks(claim, holder));
   const { winner = holder, tied } = ifAgreed(highest(higher), context);
   return { winner, tied };
@@ -158,8 +159,4 @@ function ifAgreed(claims: readonly Claim[], { shares }: ElectionContext): Choice
 function highest(claims: readonly Claim[]): Claim[] {
   const top = Math.max(...claims.map(({ meaning }) => meaning.priority));
   return claims.filter(({ meaning }) => meaning.priority === top);
-}
-
-function isPaused({ meaning }: Claim): boolean {
-  return meaning.mode === 'pause';
 }

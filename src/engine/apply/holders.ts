@@ -6,6 +6,7 @@ import {
   choose,
   creationTime,
   isNew,
+  keepOrCutOver,
   lastingTie,
   outranks,
   successorOf,
@@ -47,18 +48,21 @@ export function elect(before: HolderState, input: ElectionInput): Election {
   const ready = declared.filter((claim) => claim.standing === 'ready' && input.isPermitted(claim));
   const repeatsOlder = (claim: Claim): boolean =>
     declared.some((one) => one.text === claim.text && creationTime(one) < creationTime(claim));
+  const byDeclarer = new Map(claims.map((claim) => [claim.declarer, claim]));
+  const held = before.holders.flatMap((declarer) => byDeclarer.get(declarer) ?? []);
+  const staying = held.filter(({ ended }) => ended === undefined);
+  const candidates = ready.filter((claim) => !isAmong(before.passedOver, claim) || isLive(claim));
+  const paused = [...staying, ...candidates].filter(({ meaning }) => meaning.mode === 'pause');
   const context: ElectionContext = {
-    candidates: ready.filter((claim) => !isAmong(before.passedOver, claim) || isLive(claim)),
+    candidates,
     ended: claims.filter(({ ended, outlived }) => ended !== undefined && !outlived),
     now,
     isLive,
     isExclusive,
     shares: (a, b) => sharesLink(a, b, input),
+    isPaused: (claim) => paused.some((one) => one === claim || sharesLink(one, claim, input)),
     isCopy: (claim) => isAmong(before.copies, claim) || repeatsOlder(claim),
   };
-  const byDeclarer = new Map(claims.map((claim) => [claim.declarer, claim]));
-  const held = before.holders.flatMap((declarer) => byDeclarer.get(declarer) ?? []);
-  const staying = held.filter(({ ended }) => ended === undefined);
   const holder = leadOf(staying, input) ?? held[0];
 
   const doubtful = declared.filter(
@@ -72,10 +76,12 @@ export function elect(before: HolderState, input: ElectionInput): Election {
   const { winner, tied = [], predecessor = holder } = choice;
   // A claim that was passed over counts again once the link is to have its value.
   const rejoining = winner?.standing === 'ready' && !winner.pooled ? ready : [];
-  const sharing = [...staying, ...context.candidates, ...rejoining].filter(
-    (claim) => winner && context.shares(winner, claim),
-  );
-  const holders = new Set(winner ? [winner, ...sharing] : held);
+  const shares = (claim: Claim): boolean => !!winner && context.shares(winner, claim);
+  // Claims with one value can differ in their settings, and those of the highest priority count.
+  const lead =
+    winner && keepOrCutOver(winner, { ...context, candidates: rejoining.filter(shares) });
+  const sharing = [...staying, ...candidates, ...rejoining].filter(shares);
+  const holders = new Set(winner ? [lead?.winner ?? winner, winner, ...sharing] : held);
   const others = declared.filter((claim) => !holders.has(claim));
   // A holder that has changed its value drops out only once the unchanged one is known to work.
   const remembered = new Set([...holders, ...(winner?.standing === 'hold' ? staying : [])]);

@@ -183,7 +183,9 @@ function checkOldValue(stage: Stage, write: Write, value: string): void {
 
 function checkFight({ report, faults }: Stage, { memory, before, after }: Write): void {
   // A link that was absent when its claims ended has been given up, and this is a new one.
-  if (!before && !memory.claims.some((one) => one.held && one.isSteady(0))) memory.repairs = [];
+  // So has one that was replaced by a record of another type.
+  const isHeld = memory.owned === 'yes' && memory.claims.some((one) => one.held && one.isSteady(0));
+  if (!before && !isHeld) memory.repairs = [];
   const [claim, ...others] = memory.claims;
   const steady = others.length === 0 && claim?.held && claim.lapsedAt === undefined;
   const unchanged = steady && claim.forms.size === 1 && claim.values.size === 1;

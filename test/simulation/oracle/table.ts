@@ -82,7 +82,10 @@ export function nextHolding(before: Holding, situation: Situation): Outcome {
       (one) => one !== party && one.words === party.words && isLater(party.created, one.created),
     );
   const isPaused = ({ paused, value }: Party): boolean =>
-    paused || candidates.some((one) => one.paused && one.value === value);
+    paused ||
+    (value !== undefined &&
+      (staying.some((one) => one.paused && one.lastValue === value) ||
+        candidates.some((one) => one.paused && one.value === value)));
   const cutOver = (from: Party): Party =>
     (isPaused(from) ? undefined : best(candidates.filter((one) => isAbove(one, from)))) ?? from;
   const succession = (gone: Holder, hasEnded: boolean): Decision | undefined => {
