@@ -7,12 +7,12 @@ import { auditZone, byRisk, type Auditor } from '../records/audit.js';
 import { Inventory } from '../records/inventory.js';
 import { pointerKey, type NamedSet } from '../records/pointers.js';
 import { listZones, readZone } from '../records/zones.js';
+import { DAY_MS } from '../util/durations.js';
 import { errorText } from '../util/error-text.js';
 import type { Ports } from './engine.js';
 
 // The daily audit is a message in the sweep's queue, so it needs no function or rule of its own.
 
-const DAY_MS = 24 * 60 * 60_000;
 /** What has not been read this long after the deadline is unknown, so the function ends in time. */
 const OVERTIME_MS = 8 * 60_000;
 

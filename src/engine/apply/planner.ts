@@ -1,5 +1,6 @@
 import { statusReason, type StatusReason } from '../../model/status.js';
 import { clip } from '../../model/suggest.js';
+import { HOUR_MS } from '../../util/durations.js';
 import { sameJson } from '../../util/same-json.js';
 import type { Inspection } from '../contracts/link-type.js';
 import { mayBeOwned, type LinkRecord, type LinkRequest } from '../ledger/records.js';
@@ -40,7 +41,6 @@ export interface Plan {
   readonly fallback?: Plan['change'];
 }
 
-const HOUR_MS = 3_600_000;
 const MAX_REPAIRS_PER_HOUR = 3;
 
 /** `live` is what the writer read, if the goal `needsRead`. */

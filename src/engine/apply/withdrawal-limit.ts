@@ -1,7 +1,6 @@
 import { digest } from '../../util/digest.js';
+import { HOUR_MS } from '../../util/durations.js';
 import type { Engine } from '../shared/context.js';
-
-const HOUR_MS = 3_600_000;
 
 /** Returns the links that fit under `maxWithdrawalsPerHour`. A retried link counts once. */
 export async function reserveWithdrawals(

@@ -46,9 +46,8 @@ export class FirstListings {
     const registered = await ledger.searches.register(searchId(search), generalSearch(search));
     const unlisted = await ledger.searches.unlisted(registered, search.within);
     const byPlace = groupBy(unlisted, ({ place }) => placeKey(place));
-    const observer = enqueuingObserver(this.engine);
     // A record may still name this search from an earlier registration, and a slow reader remove it.
-    observer.alwaysSaves = true;
+    const observer = enqueuingObserver(this.engine, { alwaysSaves: true });
     const listed: Search['within'][number][] = [];
     const failures: string[] = [];
     await concurrently(

@@ -28,6 +28,12 @@ import { SuccessorSearch } from './successors.js';
 
 export type Request = Omit<Observation, 'reading' | 'addresses'>;
 
+interface Options {
+  readonly deadline?: number;
+  /** Saves even what has not changed, which turns away whoever began to read before. */
+  readonly alwaysSaves?: boolean;
+}
+
 const MAX_CONFLICTS = 8;
 const SAVED_AT_ONCE = 250;
 /**
@@ -43,8 +49,6 @@ const EVALUATION_MS = 5000;
 export class Observer {
   /** The keys of the declaring resources that were read and had not changed. */
   readonly unchanged = new Set<string>();
-  /** Saves even what has not changed, which turns away whoever began to read before. */
-  alwaysSaves = false;
   private readonly changed = new Map<string, Stored<ResourceRecord>>();
   /** Declarers to evaluate although their resources have not changed. */
   private readonly woken: string[] = [];
@@ -55,7 +59,7 @@ export class Observer {
   constructor(
     private readonly engine: Engine,
     handOver: (observer: Observer) => Promise<void>,
-    private readonly deadline = Infinity,
+    private readonly options: Options = {},
   ) {
     this.successors = new SuccessorSearch(engine, {
       list: async (kind, place) => ({
@@ -142,11 +146,11 @@ export class Observer {
   /** Some APIs allow one read a second, so what has not begun by the deadline is queued. */
   async observeEach(refs: readonly ResourceRef[]): Promise<void> {
     const { clock, queues } = this.engine;
+    const { deadline = Infinity } = this.options;
     const late: ResourceRef[] = [];
     await concurrently(
       refs,
-      async (ref) =>
-        void (clock.now() > this.deadline ? late.push(ref) : await this.observe({ ref })),
+      async (ref) => void (clock.now() > deadline ? late.push(ref) : await this.observe({ ref })),
       CLOUD_CONCURRENCY,
     );
     await queues.hints.send(late.map((ref) => hintMessage({ type: 'resource', ref })));
@@ -283,7 +287,7 @@ export class Observer {
       await this.queueFor([next]).send([hintMessage(hint, due - now)]);
     }
     // An event always raises the version, which turns away whoever read the cloud before it.
-    const mustSave = observation.byEvent ?? this.alwaysSaves;
+    const mustSave = observation.byEvent ?? this.options.alwaysSaves;
     const unchanged = previous && !mustSave && sameJson(previous.value, next);
     const expiring = !isRelevant(next) && !next.unsent;
     const stored = unchanged
@@ -296,8 +300,8 @@ export class Observer {
 }
 
 /** For reads made during an evaluation. Evaluating their changes there could deadlock. */
-export function enqueuingObserver(engine: Engine): Observer {
-  return new Observer(engine, enqueueChanges);
+export function enqueuingObserver(engine: Engine, options?: Options): Observer {
+  return new Observer(engine, enqueueChanges, options);
 }
 
 export function enqueueChanges(observer: Observer): Promise<void> {

@@ -10,11 +10,9 @@ export class Pass {
 
   constructor(engine: Engine, deadline: number) {
     this.evaluator = new Evaluator(engine, engine.clock.now(), deadline);
-    this.observer = new Observer(
-      engine,
-      (observer) => this.flushChanges(observer, [], Infinity),
+    this.observer = new Observer(engine, (observer) => this.flushChanges(observer, [], Infinity), {
       deadline,
-    );
+    });
   }
 
   /**

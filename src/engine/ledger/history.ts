@@ -1,6 +1,7 @@
 import { crc32 } from 'node:zlib';
 import { concurrently } from '../../util/concurrently.js';
 import { digest } from '../../util/digest.js';
+import { DAY_MS } from '../../util/durations.js';
 import { familyOf, type Catalog } from '../contracts/catalog.js';
 import type { Clock, Table } from '../contracts/ports.js';
 import type { HistoryItem } from './history-records.js';
@@ -9,7 +10,6 @@ import { decode, keyPart, Partition, type Stored } from './partition.js';
 export const HISTORY_PREFIX = 'history#';
 /** Changing this would hide the entries that are stored. */
 const SHARDS = 16;
-const DAY_MS = 24 * 3_600_000;
 /** Sort keys count down from this time, so that a query gives the latest item first. */
 const END_OF_TIME = 9_999_999_999_999;
 

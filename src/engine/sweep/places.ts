@@ -1,13 +1,13 @@
 import { placesOf, type Kind } from '../../model/kind.js';
 import { placeKey, type Cloud, type Place } from '../../model/resource.js';
 import { groupBy } from '../../util/collect.js';
+import { DAY_MS } from '../../util/durations.js';
 import type { PlaceTask } from '../contracts/messages.js';
 import type { PlaceRecord } from '../ledger/records.js';
 import type { Engine } from '../shared/context.js';
 
 // Decides what a sweep does in each place, and which places share a message.
 
-const DAY_MS = 24 * 3_600_000;
 /** What one message may hold. A place with nothing known counts 1, and a full listing all of it. */
 const MESSAGE_WEIGHT = 20;
 const RECORDS_PER_WEIGHT = 50;
