@@ -6,7 +6,7 @@ import { explore, textOf, versionsOf } from './orders.js';
 import type { Declarer, Parties } from './parties.js';
 import { markOf, Undetermined, type Outcome, type Party, type Holding } from './table.js';
 
-/** Stands for the value that a holder had before it lost its source. */
+/** Stands for a holder's last value, if the history does not determine it. */
 const LOST = 'lost';
 
 type Stages = (readonly Declarer[] | undefined)[];
@@ -30,6 +30,7 @@ export class HolderCheck {
   private last: Rest | undefined;
   /** What the link's parties have been since the last rest. */
   private stages: Stages = [];
+  private readonly lastValues = new Map<number | undefined, string>();
   private readonly everTagged = new Set<Resource>();
 
   constructor(
@@ -41,6 +42,7 @@ export class HolderCheck {
   notice(): void {
     const now = this.parties.of(this.memory.link);
     for (const { slot } of this.memory.claims) if (slot.carrier) this.everTagged.add(slot.carrier);
+    for (const { id, value } of now ?? []) if (value) this.lastValues.set(id, value);
     if (textOf(now) !== textOf(this.stages.at(-1)) || !now) this.stages.push(now);
   }
 
@@ -110,7 +112,10 @@ export class HolderCheck {
     );
 
     const holdingParties = holders.flatMap(partyOf);
-    const lastValue = holdingParties.find(({ value }) => value)?.value ?? LOST;
+    const lastValue =
+      holdingParties.find(({ value }) => value)?.value ??
+      this.lastValues.get(holdingParties[0]?.id) ??
+      LOST;
     const marks = (stamps: readonly { declarer: string }[]): string[] =>
       stamps.flatMap(({ declarer }) => partyOf(declarer)).map(markOf);
     return {
