@@ -83,7 +83,7 @@ async function reportZone(
   const known = new Set(stored?.value.reported);
   if (!sets) return known.size;
 
-  const { findings, sightings } = await auditZone(zone, sets, auditor);
+  const { findings, lastOwners } = await auditZone(zone, sets, auditor);
   // A finding that cannot be confirmed today stays open, and so gets no second event tomorrow.
   const open = findings.filter((one) => one.verdict === 'dangling' || known.has(pointerKey(one)));
   const fresh = open.filter((one) => !known.has(pointerKey(one))).sort(byRisk);
@@ -93,6 +93,6 @@ async function reportZone(
     (error: unknown) => log.error('Findings could not be published', { error: errorText(error) }),
   );
   const reported = open.map(pointerKey).filter((key) => published === true || known.has(key));
-  await audits.replace(stored, { scope, sightings, reported });
+  await audits.replace(stored, { scope, lastOwners, reported });
   return open.length;
 }

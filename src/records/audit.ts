@@ -1,5 +1,5 @@
 import type { Clock } from '../engine/contracts/ports.js';
-import { auditsIn, type Sighting } from '../engine/ledger/audits.js';
+import { auditsIn, type LastOwner } from '../engine/ledger/audits.js';
 import type { Ledger } from '../engine/ledger/ledger.js';
 import { dns } from '../links/dns/index.js';
 import { dnsScope, type DnsValue } from '../links/dns/records.js';
@@ -11,7 +11,7 @@ import type { Inventory } from './inventory.js';
 import { pointerKey, pointersIn, type NamedSet, type Pointer } from './pointers.js';
 import { judge, riskOf, type Evidence } from './verdict.js';
 
-export interface Auditor extends Omit<Evidence, 'stock' | 'sighting'> {
+export interface Auditor extends Omit<Evidence, 'searched' | 'lastOwner'> {
   readonly inventory: Inventory;
   readonly clock: Clock;
   /** Absent where nothing is deployed. */
@@ -23,7 +23,7 @@ export interface ZoneAudit {
   /** How many targets exist. */
   readonly existing: number;
   /** For each target that is still in the zone, the resource that has it or last had it. */
-  readonly sightings: Readonly<Record<string, Sighting>>;
+  readonly lastOwners: Readonly<Record<string, LastOwner>>;
 }
 
 /** Read the records before the inventory, so that a resource is never newer than its listing. */
@@ -33,24 +33,24 @@ export async function auditZone(
   auditor: Auditor,
 ): Promise<ZoneAudit> {
   const pointers = leavingZone(pointersIn(zone, sets));
-  const earlier = await sightingsIn(zone, auditor);
-  const sightings: Record<string, Sighting> = {};
+  const earlier = await lastOwnersIn(zone, auditor);
+  const lastOwners: Record<string, LastOwner> = {};
   const findings = await concurrently(
     pointers,
     async (pointer): Promise<Finding[]> => {
       const { id, name, types, target } = pointer;
-      const { matches, stock } = await auditor.inventory.match(pointer);
+      const { matches, searched } = await auditor.inventory.match(pointer);
       const { resource } = matches[0] ?? {};
       const key = pointerKey(pointer);
-      const sighting = resource ? { ref: resource.ref, uri: resource.uri } : earlier.get(key);
-      if (sighting) sightings[key] = sighting;
-      const verdict = !resource && (await judge(pointer, { ...auditor, stock, sighting }));
+      const lastOwner = resource ? { ref: resource.ref, uri: resource.uri } : earlier.get(key);
+      if (lastOwner) lastOwners[key] = lastOwner;
+      const verdict = !resource && (await judge(pointer, { ...auditor, searched, lastOwner }));
       if (!verdict) return [];
       return [{ id, zone: zoneId(zone), name, types, target, ...verdict, ...riskOf(pointer) }];
     },
     CLOUD_CONCURRENCY,
   ).then((each) => each.flat());
-  return { findings, existing: pointers.length - findings.length, sightings };
+  return { findings, existing: pointers.length - findings.length, lastOwners };
 }
 
 /**
@@ -73,17 +73,20 @@ export function byRisk(a: Finding, b: Finding): number {
 }
 
 /** What the last daily audit saw, and the sources of declared records that latebind may not remove. */
-async function sightingsIn(zone: Zone, { ledger, clock }: Auditor): Promise<Map<string, Sighting>> {
+async function lastOwnersIn(
+  zone: Zone,
+  { ledger, clock }: Auditor,
+): Promise<Map<string, LastOwner>> {
   if (!ledger) return new Map();
   const scope = dnsScope(zone);
   const stored = await auditsIn(ledger, clock).get(scope);
-  const sightings = new Map(Object.entries(stored?.value.sightings ?? {}));
+  const lastOwners = new Map(Object.entries(stored?.value.lastOwners ?? {}));
   for await (const { id, record, claims } of ledger.scope(scope).all()) {
     const { matched } = record?.value ?? {};
     const { source, pooled } = claims.find(({ declarer }) => declarer === matched?.declarer) ?? {};
     if (!matched || !source || pooled) continue;
     for (const target of dns.describe(matched.value as DnsValue).split(' '))
-      sightings.set(pointerKey({ id, target }), { ref: source.ref, uri: source.label });
+      lastOwners.set(pointerKey({ id, target }), { ref: source.ref, uri: source.label });
   }
-  return sightings;
+  return lastOwners;
 }

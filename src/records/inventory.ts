@@ -39,7 +39,7 @@ export interface Listing {
 }
 
 /** All that is known of some kinds, in one region or in all. */
-export interface Stock {
+export interface Listings {
   readonly listings: readonly Listing[];
   /** Why a resource may exist that the listings lack. */
   readonly gaps: readonly string[];
@@ -64,7 +64,7 @@ export class Inventory {
   readonly failures: string[] = [];
 
   private readonly listings = new Map<string, Promise<Listing>>();
-  private readonly stocks = new Map<string, Promise<Stock>>();
+  private readonly listed = new Map<string, Promise<Listings>>();
 
   constructor(
     private readonly sources: Pick<Sources, 'list'>,
@@ -72,19 +72,19 @@ export class Inventory {
     private readonly options: InventoryOptions = {},
   ) {}
 
-  /** The resources that the target belongs to, with the stock in which they were looked for. */
-  async match(pointer: Pointer): Promise<{ matches: Match[]; stock: Stock }> {
+  /** The resources that the target belongs to, with the listings in which they were looked for. */
+  async match(pointer: Pointer): Promise<{ matches: Match[]; searched: Listings }> {
     const { kinds, name, target, address } = pointer;
-    const stock = await this.stockFor(pointer);
+    const searched = await this.listingsFor(pointer);
     const value = kinds[0]?.hosts?.byName ? name : (address ?? target);
     // A resource also answers under a prefix, such as `dualstack.` or an availability zone.
     const bare = value === target ? target.replace(/^[^.]+\./, '') : value;
-    const found = stock.byValue.get(value) ?? stock.byValue.get(bare) ?? [];
+    const found = searched.byValue.get(value) ?? searched.byValue.get(bare) ?? [];
     const servers = target.split(' ');
     const matches = found.filter(
       ({ resource: { zone } }) => !zone || zone.nameServers?.some((one) => servers.includes(one)),
     );
-    return { matches: mostLasting(matches), stock };
+    return { matches: mostLasting(matches), searched };
   }
 
   listAll(wanted: readonly Pick<Listing, 'kind' | 'place'>[]): Promise<Listing[]> {
@@ -96,9 +96,9 @@ export class Inventory {
     );
   }
 
-  private stockFor({ kinds, region, address }: Destination): Promise<Stock> {
+  private listingsFor({ kinds, region, address }: Destination): Promise<Listings> {
     const key = [region, ...kinds.map(({ name }) => name)].join();
-    return once(this.stocks, key, async () => {
+    return once(this.listed, key, async () => {
       const { settings } = this;
       // A name is the same resource's in whichever region the host is.
       const isWanted = (kind: Kind, place: Place): boolean =>
@@ -139,7 +139,7 @@ export class Inventory {
   }
 }
 
-function indexOf(listings: readonly Listing[]): Omit<Stock, 'listings' | 'gaps' | 'failures'> {
+function indexOf(listings: readonly Listing[]): Omit<Listings, 'listings' | 'gaps' | 'failures'> {
   const all = listings.flatMap(({ kind, resources }) =>
     resources.map((resource) => ({ kind, resource })),
   );

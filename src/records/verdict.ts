@@ -1,5 +1,5 @@
 import type { AwsAccess } from '../aws/access.js';
-import type { Sighting } from '../engine/ledger/audits.js';
+import type { LastOwner } from '../engine/ledger/audits.js';
 import type { Finding } from '../model/audit.js';
 import type { Settings } from '../model/config.js';
 import { howToWatch, isWatched } from '../model/kind.js';
@@ -9,7 +9,7 @@ import { listSome } from '../model/suggest.js';
 import { isWatchedAccount } from '../model/watched.js';
 import { errorText } from '../util/error-text.js';
 import { askDns, askService } from './existence.js';
-import type { Stock } from './inventory.js';
+import type { Listings } from './inventory.js';
 import { isPublicIpv4, type Pointer } from './pointers.js';
 
 // Judges a target that matches no resource. That alone proves nothing: it is dangling only if every
@@ -18,19 +18,19 @@ import { isPublicIpv4, type Pointer } from './pointers.js';
 
 export interface Evidence {
   readonly aws: AwsAccess;
-  readonly stock: Stock;
+  readonly searched: Listings;
   /** The resource that had the target before. */
-  readonly sighting: Sighting | undefined;
+  readonly lastOwner: LastOwner | undefined;
   /** The user vouches that every cloud host is of a watched account, so DNS is not asked. */
   readonly trustInventory?: boolean;
   readonly isLate?: () => boolean;
 }
 
 /** Undefined if the target turns out to be in order. */
-type Verdict = Pick<Finding, 'verdict' | 'why'> | undefined;
+type Assessment = Pick<Finding, 'verdict' | 'why'> | undefined;
 
-const dangling = (why: string): Verdict => ({ verdict: 'dangling', why });
-const unknown = (why: string): Verdict => ({ verdict: 'unknown', why });
+const dangling = (why: string): Assessment => ({ verdict: 'dangling', why });
+const unknown = (why: string): Assessment => ({ verdict: 'unknown', why });
 
 const NAME_IS_FREE = dangling('Its name is free: no account has a resource of that name.');
 
@@ -43,8 +43,8 @@ export function riskOf({ kinds, address }: Pointer): Pick<Finding, 'risk' | 'tak
   return takeover ? { risk: 'high', takeover } : { risk: 'low', takeover: null };
 }
 
-export async function judge(pointer: Pointer, evidence: Evidence): Promise<Verdict> {
-  const [gap, ...more] = evidence.stock.gaps;
+export async function judge(pointer: Pointer, evidence: Evidence): Promise<Assessment> {
+  const [gap, ...more] = evidence.searched.gaps;
   if (pointer.kinds.length === 0) return unknown('Its host is of no kind that latebind reads.');
   if (!gap) return pointer.address ? judgeAddress(pointer, evidence) : judgeHost(pointer, evidence);
   const gone = await goneForEveryone(pointer, evidence).catch(() => undefined);
@@ -52,30 +52,33 @@ export async function judge(pointer: Pointer, evidence: Evidence): Promise<Verdi
 }
 
 /** The kinds that are easiest to take over are optional. Asking about one needs no permission. */
-async function goneForEveryone(pointer: Pointer, evidence: Evidence): Promise<Verdict> {
-  const { aws, stock, trustInventory } = evidence;
-  if (stock.failures.length > 0 || evidence.isLate?.()) return undefined;
+async function goneForEveryone(pointer: Pointer, evidence: Evidence): Promise<Assessment> {
+  const { aws, searched, trustInventory } = evidence;
+  if (searched.failures.length > 0 || evidence.isLate?.()) return undefined;
   const isTaken = await askService(aws, pointer);
   if (isTaken !== undefined) return isTaken ? undefined : NAME_IS_FREE;
   const optional = pointer.kinds.filter(
     (kind) => kind.optional && !kind.hosts?.internal && !isWatched(kind, aws.settings),
   );
-  // Each of those is one gap, so any further gap is of another sort.
-  if (trustInventory || stock.gaps.length > optional.length) return undefined;
+  // Each unwatched kind is one gap in the listings. Any more gaps mean that a place went unread.
+  if (trustInventory || searched.gaps.length > optional.length) return undefined;
   return (await askDns(aws, pointer)) ? undefined : dangling('Its host name no longer resolves.');
 }
 
-function judgeAddress({ kinds, address }: Pointer, { aws, stock, sighting }: Evidence): Verdict {
-  if (!sighting) {
+function judgeAddress(
+  { kinds, address }: Pointer,
+  { aws, searched, lastOwner }: Evidence,
+): Assessment {
+  if (!lastOwner) {
     return unknown(
       'No watched resource has this address, and none is known to have had it. It may be outside the cloud, or of another account or service.',
     );
   }
-  const { uri, ref } = sighting;
-  const listing = listingOf(sighting, stock);
+  const { uri, ref } = lastOwner;
+  const listing = listingOf(lastOwner, searched);
   if (!listing) return unknown(`It belonged to ${uri}, which is no longer watched.`);
   if (!isPublicIpv4(address)) {
-    return stock.keys.has(resourceKey(ref))
+    return searched.keys.has(resourceKey(ref))
       ? unknown(`It belonged to ${uri}, and may now be one of its secondary addresses.`)
       : dangling(`It belonged to ${uri}, which is gone.`);
   }
@@ -88,18 +91,22 @@ function judgeAddress({ kinds, address }: Pointer, { aws, stock, sighting }: Evi
     : dangling(`It belonged to ${uri}, and no watched resource has it now.`);
 }
 
-async function judgeHost(pointer: Pointer, evidence: Evidence): Promise<Verdict> {
-  const { stock, sighting } = evidence;
-  const unborn = stock.unborn.find(({ attributes }) =>
+async function judgeHost(pointer: Pointer, evidence: Evidence): Promise<Assessment> {
+  const { searched, lastOwner } = evidence;
+  const unborn = searched.unborn.find(({ attributes }) =>
     pointer.target.startsWith(`${attributes.name}.`),
   );
   if (unborn) return unknown(`${unborn.uri} is being created, and may get this host name.`);
-  if (sighting && listingOf(sighting, stock) && !stock.keys.has(resourceKey(sighting.ref))) {
+  if (
+    lastOwner &&
+    listingOf(lastOwner, searched) &&
+    !searched.keys.has(resourceKey(lastOwner.ref))
+  ) {
     // A zone that is not matched may have a successor whose name servers were not read.
-    if (!hasUnreadServers(pointer, stock))
-      return dangling(`It belonged to ${sighting.uri}, which is gone.`);
+    if (!hasUnreadServers(pointer, searched))
+      return dangling(`It belonged to ${lastOwner.uri}, which is gone.`);
   }
-  const account = pointer.owner && stock.owners.get(pointer.owner);
+  const account = pointer.owner && searched.owners.get(pointer.owner);
   if (account) return dangling(`The host name is of ${account}, which has no such resource.`);
   return askAround(pointer, evidence).catch((error: unknown) =>
     unknown(
@@ -108,8 +115,8 @@ async function judgeHost(pointer: Pointer, evidence: Evidence): Promise<Verdict>
   );
 }
 
-async function askAround(pointer: Pointer, evidence: Evidence): Promise<Verdict> {
-  const { aws, stock, trustInventory } = evidence;
+async function askAround(pointer: Pointer, evidence: Evidence): Promise<Assessment> {
+  const { aws, searched, trustInventory } = evidence;
   const [kind] = pointer.kinds;
   if (evidence.isLate?.()) throw new Error('There was no time left.');
   const isTaken = await askService(aws, pointer);
@@ -118,7 +125,7 @@ async function askAround(pointer: Pointer, evidence: Evidence): Promise<Verdict>
       ? unknown('Its name is taken, but not in a watched account and region. Check whose it is.')
       : NAME_IS_FREE;
   }
-  const mayBeOurs = hasUnreadServers(pointer, stock);
+  const mayBeOurs = hasUnreadServers(pointer, searched);
   if (trustInventory) {
     if (mayBeOurs) return unknown('A zone has this name, and only DNS can confirm its servers.');
     const outside = unwatchedMembers(aws.settings);
@@ -143,11 +150,14 @@ async function askAround(pointer: Pointer, evidence: Evidence): Promise<Verdict>
 }
 
 /** Route 53 takes a call for each zone's name servers, so a listing usually lacks them. */
-function hasUnreadServers({ name }: Pointer, { byValue }: Stock): boolean {
+function hasUnreadServers({ name }: Pointer, { byValue }: Listings): boolean {
   return (byValue.get(name) ?? []).some(({ resource: { zone } }) => zone && !zone.nameServers);
 }
 
-function listingOf({ ref }: Sighting, { listings }: Stock): Stock['listings'][number] | undefined {
+function listingOf(
+  { ref }: LastOwner,
+  { listings }: Listings,
+): Listings['listings'][number] | undefined {
   return listings.find(({ kind, place }) => kind.name === ref.kind && covers(place, ref));
 }
 

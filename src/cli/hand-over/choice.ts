@@ -1,7 +1,8 @@
+import { linkTypeNamed } from '../../engine/contracts/catalog.js';
 import type { LinkRequest } from '../../engine/ledger/records.js';
 import type { LinkState } from '../../engine/ledger/scope.js';
-import { dns } from '../../links/dns/index.js';
 import { listSome, quote } from '../../model/suggest.js';
+import { catalog } from '../../registry/registry.js';
 import type { Access } from '../connect/access.js';
 import { linksOf, type KnownLink } from '../connect/live-link.js';
 import { readEntries } from '../status/entries.js';
@@ -92,7 +93,9 @@ async function linksIn(
     action === 'adopt' ? row.state !== 'Waiting' : row.owned || row.reason === 'Dangling',
   );
   // A private zone's VPCs are in that zone too, but are not records.
-  return linksOf(meant).filter(({ record }) => !filters.zone || record.value.type === dns.name);
+  return linksOf(meant).filter(
+    ({ record }) => !filters.zone || linkTypeNamed(catalog, record.value.type).isRecord,
+  );
 }
 
 async function findLinks(

@@ -14,19 +14,19 @@ export function entriesFor(
   purpose: 'trial' | 'file',
 ): Map<string, Entries> {
   const used = new Set(Object.keys(taken));
-  const unused = (wish: string): string => {
-    let key = wish;
-    for (let count = 2; used.has(key); count += 1) key = `${wish}-${count}`;
+  const unused = (preferred: string): string => {
+    let key = preferred;
+    for (let count = 2; used.has(key); count += 1) key = `${preferred}-${count}`;
     used.add(key);
     return key;
   };
   return new Map(
     candidates.map(({ id, name, set, proposals }) => {
-      const wish = [name.replace('*', 'any'), ...(set?.match(/[\w.]+/g) ?? [])].join('-');
+      const preferred = [name.replace('*', 'any'), ...(set?.match(/[\w.]+/g) ?? [])].join('-');
       const entries = proposals.map(({ source, options }): [string, LinkEntry] => {
         const adopts = purpose === 'trial' || proposals.length === 1;
         const all = { ...referenceTo(source), ...options, ...(adopts && { adopt: 'true' }) };
-        return [unused(wish), { dns: asWords([name], all) ?? { name, ...all } }];
+        return [unused(preferred), { dns: asWords([name], all) ?? { name, ...all } }];
       });
       return [id, Object.fromEntries(entries)];
     }),

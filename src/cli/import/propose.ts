@@ -109,11 +109,13 @@ async function candidateOf(
   if (matches.length === 0) {
     const isKnown = missed?.pointer.kinds.length;
     const why = isKnown ? 'No watched resource has it.' : 'It is of no kind that latebind reads.';
-    return { ...candidate, why: missed?.stock.gaps[0] ?? why };
+    return { ...candidate, why: missed?.searched.gaps[0] ?? why };
   }
 
   const shared = found.find((one) => one.matches.length > 1);
-  const [failure] = found.flatMap(({ pointer, stock }) => (pointer.address ? stock.failures : []));
+  const [failure] = found.flatMap(({ pointer, searched }) =>
+    pointer.address ? searched.failures : [],
+  );
   const obstacle =
     (missed && `No watched resource has ${missed.pointer.target}, which would be dropped.`) ??
     (shared &&

@@ -40,7 +40,7 @@ export function choose(holder: Claim | undefined, context: ElectionContext): Cho
   const tag = tagOfSource(holder, context);
   const heir = tag && successorOf(tag, context);
   if (heir) return { winner: heir, predecessor: tag };
-  const successor = successorOf(holder, context) ?? remade(holder, context);
+  const successor = successorOf(holder, context) ?? recreatedSource(holder, context);
   // Row 9: the holder waits for its source.
   return successor ? { winner: successor } : { ...byPriority(holder, context), winner: holder };
 }
@@ -121,8 +121,11 @@ function tagOfSource(holder: Claim, { ended, shares }: ElectionContext): Claim |
   );
 }
 
-/** Row 8 for a source that was made again under its name, so that its ended claim is no more. */
-function remade(holder: Claim, { candidates, shares }: ElectionContext): Claim | undefined {
+/** Row 8 if the source was made again with its name and tag. Its new claim has replaced the ended one. */
+function recreatedSource(
+  holder: Claim,
+  { candidates, shares }: ElectionContext,
+): Claim | undefined {
   const source = holder.source && resourceKey(holder.source.ref);
   const [only, ...others] = candidates;
   const gaveValue =

@@ -31,7 +31,7 @@ export function writeEntry(work: Planned, now: number): HistoryEntry | undefined
   // A value that is written in parts may be halfway from where an earlier try began.
   const begun = type.inParts && record.intents.find(({ value }) => sameJson(value, to));
   const [before, after] = [from, to].map((one) => (one === undefined ? one : type.describe(one)));
-  if (begun && begun.entry && !work.settled) return { ...begun.entry, at: now };
+  if (begun && begun.entry && !work.outcomes) return { ...begun.entry, at: now };
   const previous = repairs || before === undefined ? undefined : originBefore(work, before);
   return {
     at: now,

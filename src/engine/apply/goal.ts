@@ -26,7 +26,7 @@ export interface Goal {
   readonly mode: 'write' | 'observe' | 'pause';
   /** Why the config allows no write to it. */
   readonly denial?: StatusReason;
-  /** The aim only takes away what has lost its source, which this denial does not prevent. */
+  /** In spite of the denial, latebind removes what has lost its source. It adds nothing. */
   readonly cleansUp?: boolean;
   /** Its holders are no longer declared. */
   readonly ended: boolean;

@@ -14,7 +14,7 @@ import { inspect } from './ownership.js';
 import { plan, type Conditions } from './planner.js';
 import { report } from './report.js';
 import { withCurrentRights } from './rights.js';
-import { save, settleLanded } from './save.js';
+import { save, noteLanded } from './save.js';
 import { arrangeSiblings, unblocked, withSuccessors } from './siblings.js';
 import type { Turn } from './turn.js';
 import { vet } from './vetting.js';
@@ -85,7 +85,7 @@ export async function reconcile(engine: Engine, round: Round): Promise<Set<strin
     work.read = { live: live?.get(state.id) };
     if (state.claims.length > 1 || goal.record.passedOver.length > 0)
       work.goal = goalOf(state, goal.record, goal.type, settings, clock.now(), work.read);
-    settleLanded(work);
+    noteLanded(work);
   }
 
   arrangeSiblings(engine, works);

@@ -12,19 +12,19 @@ import type { Work } from './work.js';
 // from the same record, so it replaces those entries instead of adding to them.
 
 /** Notes what became of a write. Its entry is stored with the record that is saved next. */
-export function settle(work: Work, intent: Intent | undefined, landed: boolean): void {
-  if (intent?.entry) (work.settled ??= []).push({ intent, landed });
+export function noteOutcome(work: Work, intent: Intent | undefined, landed: boolean): void {
+  if (intent?.entry) (work.outcomes ??= []).push({ intent, landed });
 }
 
-/** Settles the interrupted writes whose value the link turns out to have. */
-export function settleLanded(work: Work): void {
+/** Notes the interrupted writes whose value the link turns out to have. */
+export function noteLanded(work: Work): void {
   const { goal, read } = work;
   const { record, type } = goal;
   for (const intent of read ? record.intents : []) {
     const { value } = intent;
     const known = value === undefined || type.inParts ? knownValues(record) : [value];
     if (sameJson(inspect(goal, record, read?.live, known).current, value))
-      settle(work, intent, true);
+      noteOutcome(work, intent, true);
   }
 }
 
@@ -80,6 +80,6 @@ function writeEntries(work: Work, next: LinkRecord | undefined): HistoryEntry[] 
   });
 }
 
-function fateOf({ settled }: Work, { at, value }: Intent): { landed: boolean } | undefined {
-  return settled?.find(({ intent }) => intent.at === at && sameJson(intent.value, value));
+function fateOf({ outcomes }: Work, { at, value }: Intent): { landed: boolean } | undefined {
+  return outcomes?.find(({ intent }) => intent.at === at && sameJson(intent.value, value));
 }

@@ -18,9 +18,10 @@ interface Wait {
 const waits = new WeakMap<Engine, LRUCache<string, Wait>>();
 
 /**
- * What to do with a message. One that is older than every mark leaves the work to a later message.
- * Whoever renewed a mark may have died before sending that, so one of apply's own must be on its way.
- * And each change of a pool renews its one mark, so a pool that keeps changing waits only so long.
+ * Decides what to do with a message. If every mark is newer than the message, the links are still
+ * changing, and a later message does the work. Apply sends that message itself, because the process
+ * that renewed a mark may have died before sending one. A pool that keeps changing renews its mark
+ * for ever, so the wait has a limit.
  */
 export function triage(
   engine: Engine,

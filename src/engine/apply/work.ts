@@ -16,7 +16,7 @@ export interface Work {
   plan?: Plan;
   stored: Stored<LinkRecord> | undefined;
   /** The writes whose outcome this round has learnt. */
-  settled?: { readonly intent: Intent; readonly landed: boolean }[];
+  outcomes?: { readonly intent: Intent; readonly landed: boolean }[];
   /** Absent while the link is left for another round. */
   result?: Result;
 }

@@ -6,7 +6,7 @@ import type { Outcome } from '../contracts/writer.js';
 import type { Engine } from '../shared/context.js';
 import { writeEntry } from './entries.js';
 import { afterWrite, failed, mayPass, withIntent } from './outcome.js';
-import { save, settle } from './save.js';
+import { save, noteOutcome } from './save.js';
 import type { Turn } from './turn.js';
 import { linkOf, type Planned } from './work.js';
 
@@ -94,7 +94,7 @@ async function send(
     const { id } = work.state;
     const outcome: Outcome = held.has(work) ? { status: 'deferred' } : (outcomes.get(id) ?? lost);
     if (outcome.status !== 'unknown')
-      settle(work, intended.intents.at(-1), outcome.status === 'done');
+      noteOutcome(work, intended.intents.at(-1), outcome.status === 'done');
     work.result = afterWrite(work.plan, intended, outcome, clock.now());
     if (outcome.status === 'deferred') continue;
     if (outcome.status === 'refused' && !outcome.unavailable) refusals.set(work, outcome.why);

@@ -29,6 +29,8 @@ export interface LinkType<Target = unknown, Value = unknown, Live = unknown> {
   readonly forms: readonly Form<unknown, Target, Value>[];
   /** What to do about a second writer. Ends the message of a `Contested` link. */
   readonly contestedRemedy: string;
+  /** Its links are the records of a zone. */
+  readonly isRecord?: boolean;
   /** A link of this type that was adopted is released rather than deleted, whatever ends it. */
   readonly keepsAdopted?: boolean;
   /**

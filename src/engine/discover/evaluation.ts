@@ -52,7 +52,7 @@ export async function evaluate(
       : undefined;
   for (const claim of previous.claims.filter(({ ended }) => ended === undefined)) {
     const declared = live.get(claim.link);
-    // An obstacle carries a claim over, even if its carrier's account has moved.
+    // `declare` keeps the claims of an entry whose `on` fails, also if their account has moved out.
     const outside = declared?.among && whyOutside(declared.among, declared.account, settings);
     if (outside) live.delete(claim.link);
     const next = live.get(claim.link);

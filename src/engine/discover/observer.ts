@@ -30,7 +30,7 @@ export type Request = Omit<Observation, 'reading' | 'addresses'>;
 
 interface Options {
   readonly deadline?: number;
-  /** Saves even what has not changed, which turns away whoever began to read before. */
+  /** Saves even an unchanged record, so that the conditional write of an earlier read fails. */
   readonly alwaysSaves?: boolean;
 }
 
@@ -286,7 +286,7 @@ export class Observer {
       const hint = { type: 'recheck', ref, due, routine } as const;
       await this.queueFor([next]).send([hintMessage(hint, due - now)]);
     }
-    // An event always raises the version, which turns away whoever read the cloud before it.
+    // An event always raises the version, so that the write of an earlier read fails.
     const mustSave = observation.byEvent ?? this.options.alwaysSaves;
     const unchanged = previous && !mustSave && sameJson(previous.value, next);
     const expiring = !isRelevant(next) && !next.unsent;

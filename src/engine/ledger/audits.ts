@@ -5,7 +5,7 @@ import { Partition } from './partition.js';
 import { Versioned } from './versioned.js';
 
 /** The resource that a record's target belonged to. */
-export interface Sighting {
+export interface LastOwner {
   readonly ref: ResourceRef;
   readonly uri: string;
 }
@@ -14,7 +14,7 @@ export interface Sighting {
 export interface AuditRecord {
   readonly scope: string;
   /** Nothing else can show that an address was once the company's own. */
-  readonly sightings: Readonly<Record<string, Sighting>>;
+  readonly lastOwners: Readonly<Record<string, LastOwner>>;
   /** The findings that have had their event. */
   readonly reported: readonly string[];
 }

@@ -31,23 +31,24 @@ export async function requestOnLink(
  */
 export async function setPause(
   deps: RequestDeps & { catalog: Catalog; settings: Pick<Config, 'historyDays'> },
-  wish: Omit<PauseRecord, 'at'>,
+  pause: Omit<PauseRecord, 'at'>,
 ): Promise<boolean> {
   const { ledger, clock, catalog, settings } = deps;
-  const { link, scope } = wish;
+  const { link, scope } = pause;
   const record = async ({ on, at, by, reason = '' }: PauseRecord): Promise<void> => {
     const entry = { at, event: on ? 'pause' : 'resume', why: reason, by } as const;
     const item = { link, entries: [entry] };
     await ledger.history(settings).put(subjectOf(catalog, link), `${link} pause ${at}`, item);
   };
   await ledger.open('write');
-  const stored = await ledger.pauses.latest(wish);
-  const isNewReason = wish.on && wish.reason !== undefined && wish.reason !== stored?.value.reason;
-  const changes = wish.on !== (stored?.value.on ?? false) || isNewReason;
+  const stored = await ledger.pauses.latest(pause);
+  const isNewReason =
+    pause.on && pause.reason !== undefined && pause.reason !== stored?.value.reason;
+  const changes = pause.on !== (stored?.value.on ?? false) || isNewReason;
   if (stored) await record(stored.value);
   if (changes) {
-    const value = { ...wish, at: Math.max(clock.now(), (stored?.value.at ?? 0) + 1) };
-    if (!(await ledger.pauses.replace(stored, value, !wish.on))) return setPause(deps, wish);
+    const value = { ...pause, at: Math.max(clock.now(), (stored?.value.at ?? 0) + 1) };
+    if (!(await ledger.pauses.replace(stored, value, !pause.on))) return setPause(deps, pause);
     await record(value);
   }
   await ledger.scope(scope).mark({ link });

@@ -12,7 +12,7 @@ import { isUnderWay, type PlaceResult, type SweepRecord } from '../ledger/record
 import { tombstoneExpiry } from '../ledger/versioned.js';
 import type { Engine } from '../shared/context.js';
 import { refreshAllMembers } from '../shared/membership.js';
-import { compareScopes, countNeedingPerson, takeStock } from './compare.js';
+import { compareScopes, countNeedingPerson, summarizeDeclarers } from './compare.js';
 import { Failures, placeStep, worthKeeping } from './failures.js';
 import { PlaceSweep } from './place.js';
 import { allListings, planSweep, usesTagIndex } from './places.js';
@@ -145,17 +145,17 @@ export async function concludeSweep(engine: Engine, deadline: number): Promise<v
     }));
     return sendToSweep(engine, [{ reported: true }]);
   }
-  const stock = await takeStock(engine);
-  await compareScopes(engine, stock, clouds);
+  const summary = await summarizeDeclarers(engine);
+  await compareScopes(engine, summary, clouds);
 
   const left = awaitedClouds(sweep).filter((cloud) => !clouds.includes(cloud));
   const isLast = left.length === 0;
   if (isLast) {
     await failures.attempt('Tidying the ledger', async () => {
-      await forgetUnwatched(engine, stock.watched, deadline);
+      await forgetUnwatched(engine, summary.watched, deadline);
       await migrate(ledger, clock, deadline);
     });
-    metrics.record('LinksNeedingPerson', await countNeedingPerson(engine, stock));
+    metrics.record('LinksNeedingPerson', await countNeedingPerson(engine, summary));
     const next = sweep.next?.map((request) => ({ request }));
     if (next) await sendToSweep(engine, [{ full: sweep.nextIsFull }, ...next]);
   }

@@ -88,6 +88,7 @@ export const dns: LinkType<DnsTarget, DnsValue, readonly LiveSet[]> = {
   fields: recordFields,
   describe: describeRecords,
   parseName: canonicalName,
+  isRecord: true,
   describeUndeclared,
 
   parseId(whole) {

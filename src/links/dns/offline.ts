@@ -16,8 +16,8 @@ const BOTH = ['private', 'public'] as const;
 export const dnsOffline: OfflineRules<DnsSpec, DnsTarget> = {
   possibleLinks: ({ names, wildcard, zone }, { settings }) =>
     names.flatMap((name) =>
-      (zone === 'both' ? BOTH : [zone]).map((wish) => {
-        const targets = possibleTargets(wildcard ? `*.${name}` : name, wish, settings);
+      (zone === 'both' ? BOTH : [zone]).map((choice) => {
+        const targets = possibleTargets(wildcard ? `*.${name}` : name, choice, settings);
         return () => targets;
       }),
     ),
@@ -35,7 +35,7 @@ export const dnsOffline: OfflineRules<DnsSpec, DnsTarget> = {
 
   whyNoTarget(name, { zone }, settings, claimant) {
     if (zone === 'both' && !hasPlaceholders(name)) {
-      const lacking = BOTH.find((wish) => rulesToSearch(name, wish, settings).length === 0);
+      const lacking = BOTH.find((choice) => rulesToSearch(name, choice, settings).length === 0);
       const message = `No ${lacking} zone is configured for ${name}. Remove zone=both, or add one to \`zones\`.`;
       return lacking && statusReason('NameNotAllowed', message);
     }
@@ -57,13 +57,17 @@ export const dnsOffline: OfflineRules<DnsSpec, DnsTarget> = {
   nameTemplates: ({ names }) => names,
 };
 
-function possibleTargets(typed: string, wish: string | undefined, settings: Settings): DnsTarget[] {
+function possibleTargets(
+  typed: string,
+  choice: string | undefined,
+  settings: Settings,
+): DnsTarget[] {
   const name = canonicalName(typed) ?? typed;
-  const rules = rulesToSearch(name, wish, settings);
+  const rules = rulesToSearch(name, choice, settings);
   return (rules.length > 0 ? rules : [undefined]).flatMap((rule) => {
     // A rule that names its zone may cover only a part of it, so the rule's domain is no apex.
     const domain = rule && (rule.zone ? canonicalName(rule.zone) : coveredDomain(rule, name));
-    const known = rule?.visibility ?? BOTH.find((one) => one === wish);
+    const known = rule?.visibility ?? BOTH.find((one) => one === choice);
     return (known ? [known] : (['public', 'private'] as const)).map((visibility) => ({
       provider: rule ? providerOf(rule) : 'route53',
       account: '',

@@ -42,33 +42,33 @@ interface Found {
 
 /** Chooses the zones for a name. Returns a reason in place of each zone that cannot be chosen. */
 export async function chooseZones(request: ZoneRequest): Promise<(Choice | StatusReason)[]> {
-  const wishes = request.wanted === 'both' ? ['private', 'public'] : [request.wanted];
+  const choices = request.wanted === 'both' ? ['private', 'public'] : [request.wanted];
   const chosen = [];
-  for (const wish of wishes) chosen.push(...(await chooseFor(request, wish)));
+  for (const choice of choices) chosen.push(...(await chooseFor(request, choice)));
   return chosen;
 }
 
 /** The config's rules for a name. `zone=private` skips rules for public zones, and vice versa. */
 export function rulesToSearch(
   name: string,
-  wish: string | undefined,
+  choice: string | undefined,
   settings: Settings,
 ): ZoneRule[] {
-  const byVisibility = wish === 'public' || wish === 'private';
+  const byVisibility = choice === 'public' || choice === 'private';
   const rules = settings.zones.filter(
-    ({ visibility }) => !byVisibility || (visibility ?? wish) === wish,
+    ({ visibility }) => !byVisibility || (visibility ?? choice) === choice,
   );
   return longestRules(name, rules);
 }
 
 async function chooseFor(
   request: ZoneRequest,
-  wish: string | undefined,
+  choice: string | undefined,
 ): Promise<(Choice | StatusReason)[]> {
   const { name, settings, claimant, lookup } = request;
-  const longest = rulesToSearch(name, request.publicOnly ? 'public' : wish, settings);
+  const longest = rulesToSearch(name, request.publicOnly ? 'public' : choice, settings);
   const rules = allowedRules(name, longest, claimant, settings);
-  const bound = boundZones(request.bound, wish);
+  const bound = boundZones(request.bound, choice);
   if (isStatusReason(rules) && bound.length === 0) return [rules];
 
   const { found, incomplete } = await search(request, isStatusReason(rules) ? longest : rules);
@@ -86,22 +86,22 @@ async function chooseFor(
   }
 
   const [lowest] = kept;
-  if (!lowest) return [fresh(wish)];
+  if (!lowest) return [fresh(choice)];
   // An earlier release could choose a zone that cannot hold records. Move such names.
-  const instead = unusable(lowest, found) && fresh(wish);
+  const instead = unusable(lowest, found) && fresh(choice);
   if (instead && !isStatusReason(instead)) return [instead];
   // If a child zone has appeared, write the name in both zones. The parent goes on answering until
   // the child is delegated.
-  const child = fresh(wish ?? lowest.visibility);
+  const child = fresh(choice ?? lowest.visibility);
   const zones = !isStatusReason(child) && isBelow(child, lowest) ? [child, ...kept] : kept;
   return zones.map((zone) => annotated(request, zone, zones[0] ?? zone, found));
 }
 
 /** The zones in which a name is already written, from the lowest child up to its parents. */
-function boundZones(targets: readonly DnsTarget[], wish: string | undefined): Zone[] {
+function boundZones(targets: readonly DnsTarget[], choice: string | undefined): Zone[] {
   const zones = targets
     .map(({ name, child, ineffective, grant, set, ...zone }) => zone)
-    .filter((zone) => suits(zone, wish))
+    .filter((zone) => suits(zone, choice))
     .sort((a, b) => b.domain.length - a.domain.length);
   // Zones that are not parent and child are left from `zone=both` or an edit. Choose afresh then.
   const isChain = zones.slice(1).every((zone, index) => isBelow(zones[index] ?? zone, zone));
@@ -133,7 +133,7 @@ async function search(
 /** Chooses the zone for a new name. */
 function choose(
   request: ZoneRequest,
-  wish: string | undefined,
+  choice: string | undefined,
   rules: readonly ZoneRule[],
   found: readonly Found[],
 ): Zone | StatusReason {
@@ -141,7 +141,7 @@ function choose(
   const fitting = found
     .map(({ zone }) => zone)
     .filter(
-      (zone) => suits(zone, wish) && rules.some((rule) => ruleMeans(rule, zone, settings, name)),
+      (zone) => suits(zone, choice) && rules.some((rule) => ruleMeans(rule, zone, settings, name)),
     );
   const candidates = fitting.filter((zone) => !unusable(zone, found));
   const [zone, ...others] = candidates;
@@ -150,7 +150,7 @@ function choose(
     // In Cloud DNS, a peering or forwarding zone can share its name with a real zone that is yet to
     // be created, so keep waiting there.
     if (refusal && fitting[0]?.provider === 'route53') return refusal;
-    const which = wish ? ` that fits zone=${quote(wish)}` : '';
+    const which = choice ? ` that fits zone=${quote(choice)}` : '';
     const message = `The configured zone for ${name}${which} does not exist yet.`;
     return statusReason('ZoneNotFound', refusal ? `${message} ${refusal.message}` : message);
   }
@@ -221,12 +221,12 @@ function isBelow(zone: Zone, other: Zone): boolean {
   return zone.visibility === other.visibility && zone.domain.length > other.domain.length;
 }
 
-function suits(zone: Zone, wish: string | undefined): boolean {
-  return wish === undefined || wish === zone.visibility || isNamed(zone, wish);
+function suits(zone: Zone, choice: string | undefined): boolean {
+  return choice === undefined || choice === zone.visibility || isNamed(zone, choice);
 }
 
-function isNamed({ account, zone }: Zone, wish: string): boolean {
-  return [zone, `${account}/${zone}`].some((spelling) => spelling.toLowerCase() === wish);
+function isNamed({ account, zone }: Zone, choice: string): boolean {
+  return [zone, `${account}/${zone}`].some((spelling) => spelling.toLowerCase() === choice);
 }
 
 function label(zone: Zone): string {
