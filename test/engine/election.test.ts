@@ -368,13 +368,13 @@ test('a shared link stays with the unchanged claim while the config allows neith
   expect(holdersOf(run({ ...VACANT, holders: ['changed', 'db'] }, claims, 'db'))).toBe('db');
 });
 
-test('a paused holder without a source keeps a link that it shares from a higher priority', () => {
+test.each([{}, LOST])('a paused holder without a source guards the link that it shares', (fate) => {
   const claims = [
     claim('paused', { ...LOST, mode: 'pause', value: 'db' }),
-    claim('db'),
+    claim('db', fate),
     claim('higher', { priority: 1 }),
   ];
-  expect(holdersOf(run({ ...VACANT, holders: ['paused', 'db'] }, claims, 'db'))).toBe('db,paused');
+  expect(holdersOf(run({ ...VACANT, holders: ['db', 'paused'] }, claims, 'db'))).toBe('db,paused');
 });
 
 test("a copy is passed over if a lower priority succeeds the tag of an entry's source", () => {

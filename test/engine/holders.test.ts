@@ -427,7 +427,7 @@ describe('a name that an entry shares with the tag of its source', () => {
     expect(scene.lookup(NAME)).toEqual([next.endpoint]);
   });
 
-  test('does not pass to a replacement once that tag has been removed', async () => {
+  test('passes to the resource that the tag was moved to, once that source is deleted', async () => {
     const scene = await Scene.start(entry('db'));
     const old = await scene.boundDatabase();
     scene.aws.resources.untag(old, ['latebind:dns']);
@@ -435,7 +435,7 @@ describe('a name that an entry shares with the tag of its source', () => {
     const next = await scene.boundDatabase('db2');
     scene.aws.resources.delete(old);
     await scene.runUntilIdle();
-    expect(await scene.states(next)).toEqual(['Standby/PassedOver']);
+    expect(scene.lookup(NAME)).toEqual([next.endpoint]);
   });
 
   test('is not taken by a priority while that tag is paused', async () => {

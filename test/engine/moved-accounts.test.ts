@@ -1,5 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { requestOnLink } from '../../src/engine/requests/requests.js';
+import { collect } from '../../src/util/collect.js';
 import { NEWCOMER, SHOP, startOrganization } from '../support/organization.js';
 import { DAY, DENIED, isChange, MINUTE, Scene, ZONE } from '../support/scene.js';
 
@@ -215,6 +216,8 @@ test('an account that has left is not called to forget a source', async () => {
   await scene.deploy({ config: { ...config, links: {} } }).runUntilIdle();
   await settle(scene);
   expect(scene.wire.calls.slice(since).filter(({ account }) => account === SHOP)).toEqual([]);
+  const left = await collect(scene.deps.ledger.resources.all());
+  expect(left.filter(({ value, expiring }) => value.ref.account === SHOP && !expiring)).toEqual([]);
 });
 
 test('remove deletes nothing in a zone with mode: observe', async () => {

@@ -158,6 +158,24 @@ describe('a selector', () => {
     expect(answers).toEqual([renamed.endpoint]);
   });
 
+  test.each([false, true])(
+    'lets go of a deleted source while the listing is refused (event lost: %s)',
+    async (silent) => {
+      const scene = await Scene.start(entry('where:app=shop'));
+      const database = plain(scene, 'db', { tags });
+      await scene.runUntilIdle();
+      scene.wire.inject(({ operation, input }) =>
+        operation === 'DescribeDBInstances' && !JSON.stringify(input).includes('db"')
+          ? DENIED
+          : undefined,
+      );
+      scene.aws.resources.delete(database, { silent, delayMs: 0 });
+      scene.stack.orderSweep();
+      await scene.runFor(5 * MINUTE);
+      expect(scene.records()).toEqual([]);
+    },
+  );
+
   test('follows a rename that is confirmed between its search and its read of the source', async () => {
     const scene = await Scene.start(entry('where:app=shop'));
     const first = plain(scene, 'b', { tags });

@@ -43,7 +43,7 @@ const RATES = {
 
 /**
  * `spoilt sweep`: a call of the sweep failed, and the next sweep has to make up for it.
- * `spoilt apply`: the ledger, a queue or the poll of a write's operation failed.
+ * `spoilt apply`: the ledger or the poll of a write's operation failed.
  */
 type Mishap = FaultName | 'outage' | 'spoilt sweep' | 'spoilt apply';
 type CallFault = keyof typeof RATES;
@@ -138,7 +138,8 @@ export class Faults {
     const name = names.find((one) => this.strikes(one, RATES[one][sort]));
     if (name) this.report.tell(`    ${name}: ${call.function}'s ${call.operation}`);
     if (name && call.function === 'sweep') this.struckAt.set('spoilt sweep', call.at);
-    if (name && call.function === 'apply' && (isOwn(call) || /Operations\./.test(call.operation)))
+    const tellsOutcome = call.service === 'dynamodb' || call.operation.includes('Operations.');
+    if (name && name !== 'stale read' && call.function === 'apply' && tellsOutcome)
       this.struckAt.set('spoilt apply', call.at);
     if (name === 'denied call' && call.function === 'apply') this.denials.push(call);
     return name && this.fault(name, call);

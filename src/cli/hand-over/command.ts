@@ -147,10 +147,10 @@ async function carriedOut(
   );
 }
 
-/** Apply keeps a request to remove until it succeeds, so an obstacle also ends the wait. */
-function isPending({ action, state }: Outcome): boolean {
+/** Apply keeps a request to remove while an obstacle stands, or an earlier write can still arrive. */
+function isPending({ action, state, done }: Outcome): boolean {
   const isStuck = holdingRows(state).some((row) => ['Conflict', 'Failed'].includes(row.state));
-  return state.request !== undefined && !(action === 'remove' && isStuck);
+  return state.request !== undefined && !(action === 'remove' && (isStuck || done));
 }
 
 /** Whether the request failed. A released link can become a `Conflict`, which is not a failure. */
@@ -169,7 +169,8 @@ function printResults(say: Say, outcomes: readonly Outcome[], verbose: boolean):
   for (const { action, state, done } of outcomes.filter((one) => inFull || wentWrong(one))) {
     say(`latebind ${RESULTS[action][done ? 0 : 1]} ${state.id}.`);
     for (const row of holdingRows(state)) say('  ', stateText(row), `: ${row.message}`);
-    if (state.request) say('  The request stays saved, and is carried out once it can be.');
+    if (state.request && !done)
+      say('  The request stays saved, and is carried out once it can be.');
   }
 }
 

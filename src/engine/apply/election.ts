@@ -9,7 +9,6 @@ import { isRecentReplacement } from '../shared/replacement.js';
 export interface ElectionContext {
   /** The claims that are ready, permitted and not passed over. */
   readonly candidates: readonly Claim[];
-  /** The claims that ended with their resource. */
   readonly ended: readonly Claim[];
   readonly now: number;
   /** Whether two claims have the same value, or are members of one pool. */
@@ -35,7 +34,7 @@ export interface Choice {
 export function choose(holder: Claim | undefined, context: ElectionContext): Choice {
   if (!holder) return firstHolder(context);
   if (holder.ended !== undefined) return { winner: successorOf(holder, context) };
-  if (!isLost(holder) || holder.meaning.mode === 'pause') return keepOrCutOver(holder, context);
+  if (!isLost(holder) || context.isPaused(holder)) return keepOrCutOver(holder, context);
 
   const tag = tagOfSource(holder, context);
   const heir = tag && successorOf(tag, context);

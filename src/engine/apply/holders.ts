@@ -55,7 +55,7 @@ export function elect(before: HolderState, input: ElectionInput): Election {
   const paused = [...staying, ...candidates].filter(({ meaning }) => meaning.mode === 'pause');
   const context: ElectionContext = {
     candidates,
-    ended: claims.filter(({ ended, outlived }) => ended !== undefined && !outlived),
+    ended: claims.filter(({ ended }) => ended !== undefined),
     now,
     isLive,
     isExclusive,

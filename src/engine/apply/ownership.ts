@@ -62,7 +62,7 @@ export function resolveIntents(
   live: unknown,
   now: number,
 ): { record: LinkRecord; unfinished: boolean } {
-  const { type, record } = goal;
+  const { type, record, aim } = goal;
   const known = knownValues(record);
   if (type.inParts && known.length > 0 && record.intents.length > 0)
     return { record: withLandedParts(goal, live, now), unfinished: false };
@@ -85,7 +85,8 @@ export function resolveIntents(
     // The live value may stem from a write that differs only in its settings.
     const isOther = !sameJson(current, value) && sameJson(current, record.written);
     // Even once the link has the value, a second request or one of several steps can arrive.
-    const hasMore = intent.repeated ?? seen.unfinished !== undefined;
+    const isWanted = aim.to === 'write' && sameJson(aim.value, value);
+    const hasMore = intent.repeated ?? (isWanted && seen.unfinished !== undefined);
     // The intent of a half-done write is kept, since the clean-up needs its value.
     if (unfinished || ((!landed || isOther || hasMore) && mayStillLand(intent, now)))
       open.push(intent);

@@ -62,12 +62,14 @@ export function plan(goal: Goal, live: unknown, conditions: Conditions): Plan {
 
   const { record, unfinished } = resolveIntents(goal, live, conditions.now);
   const calm = { ...record, withheldSince: undefined };
+  // A write that lands after a release would make an adopted link look like a created one.
+  const releases = letsGo && (unfinished || record.intents.length === 0);
   const planned =
     aim.to === 'write'
       ? planWrite(goal, aim.value, calm, live, conditions)
       : aim.to === 'withdraw'
         ? planWithdrawal(goal, aim.sourceGone, record, live, conditions)
-        : { record: letsGo ? disown(calm) : calm };
+        : { record: releases ? disown(calm) : calm };
 
   const { current } = inspect(goal, record, live);
   const finishes =

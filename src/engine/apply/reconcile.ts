@@ -4,11 +4,10 @@ import { chunks, concurrently } from '../../util/concurrently.js';
 import { errorText } from '../../util/error-text.js';
 import { linkTypeNamed } from '../contracts/catalog.js';
 import { hintMessage, wakeMessages } from '../contracts/messages.js';
-import { mayBeOwned } from '../ledger/records.js';
 import type { LinkState } from '../ledger/scope.js';
 import type { Engine } from '../shared/context.js';
 import { danglingClaim, unwatched, withMatch } from './dangling.js';
-import { goalOf, isVacant, needsRead } from './goal.js';
+import { goalOf, isRemoved, isVacant, needsRead } from './goal.js';
 import { failed, withoutChange } from './outcome.js';
 import { inspect } from './ownership.js';
 import { plan, type Conditions } from './planner.js';
@@ -187,7 +186,8 @@ async function conclude(
   const reportOf = new Map(reports.map((one) => [one.work.state.id, one]));
   await concurrently(states, async ({ id, request }) => {
     const own = reportOf.get(id);
-    const isRemoving = own?.work.goal.revoked && own.record && mayBeOwned(own.record);
+    const isRemoving =
+      own?.work.goal.revoked && own.record && !isRemoved(own.work.goal, own.record);
     if (own && !(await save(engine, own.work, own.record))) dirty.add(id);
     else if (own && request && !isRemoving) {
       // The claims of an account that is no longer watched end with their link.

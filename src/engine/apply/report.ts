@@ -14,7 +14,7 @@ import { nextRow } from '../shared/rows.js';
 import { isPartOf, sameValue } from '../shared/values.js';
 import { danglingClaim } from './dangling.js';
 import { isAmong } from './holders.js';
-import { formOf, permitFor, type Goal } from './goal.js';
+import { formOf, isRemoved, permitFor, type Goal } from './goal.js';
 import { pending, type Result } from './outcome.js';
 import { keptFor } from './siblings.js';
 import { inSync } from './planner.js';
@@ -75,7 +75,7 @@ export function report(
     record: {
       ...record,
       withdrawn: withdrawn || undefined,
-      holders: finished || (goal.revoked && !mayBeOwned(record)) ? [] : record.holders,
+      holders: finished || (goal.revoked && isRemoved(goal, record)) ? [] : record.holders,
       rows: rows.map(({ declarer, row }) => ({ declarer, row })),
     },
     changes: rows.flatMap(({ change }) => change ?? []),

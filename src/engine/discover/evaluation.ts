@@ -188,7 +188,6 @@ async function end(
     standing: homeless ? 'gone' : followed.standing,
     leavingSince: claim.leavingSince ?? now,
     ended: claim.ended ?? now,
-    outlived: claim.outlived ?? (declarer.carrier && true),
   };
 }
 
@@ -213,7 +212,7 @@ async function isSpent({ ledger, catalog }: Engine, claim: Claim, now: number): 
   // While its successor cannot be written, its value is still there, and must go with its source.
   const lingers = link.owned && isPartOf(linkTypeNamed(catalog, claim.type), claim, link.written);
   // A holder that waits for this tag's resource can be succeeded as the tag could have been.
-  const isAwaited = !claim.outlived && lead?.source === claim.declaredBy;
+  const isAwaited = lead?.source === claim.declaredBy;
   return !lingers && !isAwaited;
 }
 

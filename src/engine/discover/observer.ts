@@ -273,8 +273,12 @@ export class Observer {
     searches: readonly IndexedSearch[],
   ): Promise<ResourceRecord | undefined> {
     let next = this.next(previous, observation, searches);
-    const leaving = previous && lookupResultOf(next, '').presence === 'absent';
-    const failure = leaving ? await this.successors.saveSuccessorClaims(previous.value) : undefined;
+    // A selector follows its match through a rename, which looks like a deletion without an event.
+    const leaving = previous?.value.declares
+      ? lookupResultOf(next, '').presence === 'absent'
+      : previous && next.gone && previous.value.deletedAt === undefined;
+    const failure =
+      previous && leaving && (await this.successors.saveSuccessorClaims(previous.value));
     if (failure) next = this.next(previous, { ...observation, reading: failure }, searches);
 
     // Enqueue the recheck before saving. After a crash an extra message is harmless, but a missing

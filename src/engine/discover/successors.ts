@@ -48,15 +48,15 @@ export class SuccessorSearch {
     const kind = kindNamed(this.engine.catalog, ref.kind);
     if (!leaving) return undefined;
     const names = declares ? this.namesOf(leaving, kind) : [];
-    // A selector follows its match through a rename.
     if (names.length === 0 && !(kind.renamable && searches.length > 0)) return undefined;
 
+    const hasWaited = (failure?.count ?? 0) >= TRIES_FOR_UNREADABLE;
     let listing: Listing;
     try {
       listing = await this.listOnce(kind, ref);
     } catch (error) {
       // Do not wait: a released public address may already belong to someone else.
-      if (kind.pooledAddress) return undefined;
+      if (kind.pooledAddress || (names.length === 0 && hasWaited)) return undefined;
       return { status: 'failed', message: `Looking for its successor failed: ${errorText(error)}` };
     }
 
@@ -87,7 +87,7 @@ export class SuccessorSearch {
     await Promise.all(
       new Set(candidates.flatMap((other) => this.intakes.get(resourceKey(other.ref)) ?? [])),
     );
-    if (kind.pooledAddress || (failure?.count ?? 0) >= TRIES_FOR_UNREADABLE) return undefined;
+    if (kind.pooledAddress || hasWaited) return undefined;
     const unread = listing.unreadable?.[0]?.unreadable ?? (await this.firstUnread(candidates));
     if (unread === undefined) return undefined;
     return { status: 'failed', message: `${unread} may be its successor, and cannot be read.` };

@@ -159,8 +159,6 @@ export interface Claim {
   readonly leavingSince?: number;
   /** When its declaration was removed. It is kept until apply has dealt with that. */
   readonly ended?: number;
-  /** It has ended, and its resource has been seen without the tag. */
-  readonly outlived?: boolean;
 }
 
 /** Who holds a link, what latebind did to it, and how that went. Only apply writes it. */

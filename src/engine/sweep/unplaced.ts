@@ -7,6 +7,7 @@ import { eachOf } from '../declarations/each.js';
 import { searchForAll, searchId, topics } from '../declarations/search.js';
 import { whyUnwatched } from '../declarations/visibility.js';
 import type { Task } from '../discover/evaluator.js';
+import { isRelevant } from '../discover/observation.js';
 import { Pass } from '../discover/pass.js';
 import type { IndexedSearch } from '../ledger/records.js';
 import type { Engine } from '../shared/context.js';
@@ -101,11 +102,13 @@ export async function forgetUnwatched(
   }
 
   const unneeded = [];
-  for await (const { value } of ledger.resources.all()) {
-    const { pinned, ref } = value;
+  for await (const stored of ledger.resources.all()) {
+    const { pinned, ...rest } = stored.value;
+    const { ref } = rest;
     if (!pinned || watched.has(topics.resource(resourceKey(ref)))) continue;
     // An account that is no longer watched is not called, not even for this.
     if (!whyUnwatched(kindNamed(catalog, ref.kind), ref, settings)) unneeded.push(ref);
+    else await ledger.resources.replace(stored, rest, !isRelevant(rest));
   }
   const pass = new Pass(engine, deadline);
   await concurrently(

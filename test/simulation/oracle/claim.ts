@@ -34,7 +34,7 @@ export class Claim {
   /** At the last rest the link had its value, whoever had written that. */
   matched: string | undefined;
   stoodBy: { readonly words: string; readonly behindHolder: boolean } | undefined;
-  /** Another claim has left while this one stood by. */
+  /** A claim that may have held the link has left while this one stood by. */
   mayBePassedOver = false;
   /** At the last rest it waited for a source, and may have held the link meanwhile. */
   wasDormant = false;

@@ -188,10 +188,17 @@ function startStretch(memory: Memory, rows: readonly StatusRow[]): void {
   const holds = ({ now }: Claim): boolean => !!now?.certain && value.includes(now.value!);
   // A holder that does not write leaves the value of the one before it in place.
   memory.isLeftOver =
-    claims.some(({ cautions }) => ![...cautions].every(writes)) &&
+    !!memory.link.strangeValues &&
+    claims.some(
+      ({ cautions, now }) => ![...cautions].every(writes) && now?.value !== content?.value,
+    ) &&
     !rows.some((row) => row.owned && row.value === memory.claimableValue);
   const holders = memory.owned === 'yes' && !memory.isLeftOver ? claims.filter(holds) : [];
   const wasPaused = memory.mayBePaused;
+  const mayHaveHeld = ({ values, cautions }: Claim): boolean =>
+    [...values].some(
+      (one) => memory.seen.has(one) || memory.drifted || ![...cautions].every(writes),
+    );
   const next = claims.flatMap((old) => {
     const claim = new Claim(old.slot, old.source);
     if (!old.now) {
@@ -201,10 +208,6 @@ function startStretch(memory: Memory, rows: readonly StatusRow[]): void {
       // A selector with several matches does not move on to any of them.
       const moved = matches.length === 1 && matches.some(({ now }) => now!.certain && now!.value);
       // If the link has passed to another meanwhile, that one's leaving passes this one over.
-      const mayHaveHeld = ({ values, cautions }: Claim): boolean =>
-        [...values].some(
-          (one) => memory.seen.has(one) || memory.drifted || ![...cautions].every(writes),
-        );
       const ceded = claims.some(
         (one) => one.slot !== old.slot && one.source !== old.source && mayHaveHeld(one),
       );
@@ -228,8 +231,9 @@ function startStretch(memory: Memory, rows: readonly StatusRow[]): void {
         ((holders.length > 0 && holders.every(({ now }) => priorityOf(now!.form) === priority)) ||
           (old.standsBy && claims.length === 1 && old.stoodBy!.behindHolder));
       claim.stoodBy = { words: wordsOf(old.now.form), behindHolder };
-      claim.mayBePassedOver =
-        (old.standsBy && old.mayBePassedOver) || claims.some((one) => one !== old && one.lapsedAt);
+      const holderLeft = (one: Claim): boolean =>
+        one !== old && (one.wasDormant || (!!one.lapsedAt && (!one.stoodBy || mayHaveHeld(one))));
+      claim.mayBePassedOver = (old.standsBy && old.mayBePassedOver) || claims.some(holderLeft);
     }
     return [claim];
   });

@@ -81,7 +81,7 @@ export function nextHolding(before: Holding, situation: Situation): Outcome {
     parties.some(
       (one) => one !== party && one.words === party.words && isLater(party.created, one.created),
     );
-  const isPaused = ({ paused, value }: Party): boolean =>
+  const isPaused = ({ paused, value: now, lastValue: value = now }: Holder): boolean =>
     paused ||
     (value !== undefined &&
       (staying.some((one) => one.paused && one.lastValue === value) ||

@@ -1,0 +1,100 @@
+import { expect, test } from '@jest/globals';
+import { latebind } from '../cli/operating/operator.js';
+import { GCP, isGoogleWrite } from '../gcp/writers/harness.js';
+import { NEWCOMER, SHOP, startOrganization } from '../support/organization.js';
+import { isChange, MINUTE, Scene, ZONE } from '../support/scene.js';
+
+// An intent outlasts its write by up to 15 minutes. It must not change what happens meanwhile.
+
+const NAME = 'db.example.com';
+const JOB = 'projects/acme/locations/us-east1/jobs/tick';
+const TOPIC = 'projects/acme/topics/tick';
+
+test('an adopted job is not deleted with its entry, after a lost reply', async () => {
+  const scene = Scene.undeployed({ gcp: GCP });
+  scene.gcp.topics.create({ project: 'acme', name: 'tick' });
+  const { jobs } = scene.gcp.links;
+  const pubsubTarget = { topicName: 'projects/acme/topics/old', data: 'eA==' };
+  jobs.put(JOB, { schedule: '0 * * * *', pubsubTarget });
+  scene.wire.injectOnce(isGoogleWrite, { type: 'lose-reply' });
+  const links = { tick: { 'scheduler-job': { name: JOB, from: TOPIC, adopt: true } } };
+  scene.deploy({ config: { gcp: GCP, links } });
+  await scene.runFor(5 * MINUTE);
+  expect(await scene.states()).toEqual(['Ready/InSync']);
+  await scene.deploy({ config: { gcp: GCP, links: {} } }).runUntilIdle();
+  expect(scene.wire.calls.filter(isGoogleWrite).map(({ operation }) => operation)).toEqual([
+    'cloudscheduler.jobs.update',
+  ]);
+});
+
+const LOGS = {
+  kinds: ['logs-log-group', 'firehose-stream'],
+  logs: { destinations: ['arn:aws:*:*:*:*ship*'] },
+};
+async function subscribed(lost: string) {
+  const scene = await Scene.start(LOGS);
+  const stream = scene.aws.firehose.streams.create({ name: 'ship', delayMs: 0 });
+  scene.wire.injectOnce(({ operation }) => operation === lost, { type: 'lose-reply' });
+  const group = scene.aws.logs.groups.create({
+    name: 'g',
+    tags: { 'latebind:logs': `from=${stream.arn}` },
+  });
+  await scene.runFor(MINUTE);
+  expect(await scene.states()).toEqual(['Ready/InSync']);
+  scene.aws.logs.groups.untag(group, ['latebind:logs']);
+  await scene.runFor(4 * MINUTE);
+  expect(scene.aws.logs.filters(group)).toEqual([]);
+  return { scene, stream, group };
+}
+
+test('a filter that someone makes after latebind confirmed its own deletion stays', async () => {
+  const { scene, stream, group } = await subscribed('PutSubscriptionFilter');
+  scene.aws.logs.call('PutSubscriptionFilter', {
+    logGroupName: 'g',
+    filterName: 'latebind',
+    filterPattern: '',
+    destinationArn: stream.arn,
+    roleArn: 'arn:aws:iam::111111111111:role/theirs',
+  });
+  await scene.runUntilIdle();
+  expect(scene.aws.logs.filters(group)).toHaveLength(1);
+});
+
+test.each(['PutSubscriptionFilter', 'DeleteSubscriptionFilter'])(
+  'a deleted filter has no row, after a lost reply to %s',
+  async (lost) => {
+    const { scene } = await subscribed(lost);
+    expect(await scene.states()).toEqual([]);
+  },
+);
+
+test('removing the entry leaves an adopted record, after a write that was sent twice', async () => {
+  const scene = await Scene.start();
+  const db = scene.aws.rds.instances.create({ name: 'db', delayMs: 0 });
+  scene.aws.route53.putRecord(ZONE, { name: NAME, type: 'CNAME', values: ['old.example.net'] });
+  scene.wire.injectOnce(isChange, { type: 'lose-reply', lateByMs: 2 * MINUTE });
+  const zones = [{ domain: 'example.com' }];
+  scene.deploy({
+    config: { zones, links: { db: { dns: `${NAME} from=rds-instance/db adopt=true` } } },
+  });
+  await scene.runFor(5 * MINUTE);
+  expect(scene.lookup(NAME)).toEqual([db.endpoint]);
+  await scene.redeploy({ links: {} });
+  expect(scene.lookup(NAME)).toEqual([db.endpoint]);
+});
+
+test.each([true, false])('remove succeeds at once (with a standby: %s)', async (hasStandby) => {
+  const { scene, organization, units } = await startOrganization();
+  organization.addAccount({ id: NEWCOMER, unit: units.production });
+  await scene.sweep();
+  scene.wire.injectOnce(isChange, { type: 'lose-reply', lateByMs: 4 * MINUTE });
+  scene.database('db', NAME, { account: SHOP });
+  await scene.runFor(MINUTE);
+  const standbys = hasStandby ? [scene.database('next', NAME, { account: NEWCOMER })] : [];
+  await scene.runFor(4 * MINUTE);
+  organization.moveAccount(SHOP, units.staging);
+  await scene.runFor(MINUTE);
+  expect(await latebind(scene, `remove ${NAME} --yes`)).toMatchObject({ code: 0 });
+  await scene.runFor(MINUTE);
+  expect(scene.lookup(NAME)).toEqual(standbys.map(({ endpoint }) => endpoint));
+});
