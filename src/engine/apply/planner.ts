@@ -46,13 +46,11 @@ const MAX_REPAIRS_PER_HOUR = 3;
 /** `live` is what the writer read, if the goal `needsRead`. */
 export function plan(goal: Goal, live: unknown, conditions: Conditions): Plan {
   const { aim, mode, denial } = goal;
-  const letsGo = aim.to === 'release';
-  if ((letsGo && !needsRead(goal)) || conditions.request === 'release') {
-    const record = { ...disown(goal.record), intents: [] };
-    return letsGo
-      ? { record }
-      : plan({ ...goal, record }, live, { ...conditions, request: undefined });
-  }
+  const isReleased = conditions.request === 'release';
+  const released = { ...disown(goal.record), intents: [] };
+  if (aim.to === 'release' && (isReleased || !needsRead(goal))) return { record: released };
+  if (isReleased)
+    return plan({ ...goal, record: released }, live, { ...conditions, request: undefined });
   if (!needsRead(goal)) {
     const record =
       aim.to === 'withdraw' ? goal.record : { ...goal.record, withheldSince: undefined };
@@ -60,31 +58,34 @@ export function plan(goal: Goal, live: unknown, conditions: Conditions): Plan {
     return { record, why: concerned && mode !== 'pause' ? denial : undefined };
   }
 
+  const planned = planFromRead(goal, live, conditions);
+  if (!planned.change || !conditions.brake) return planned;
+  const message = 'The brake is on, so this change waits. Run `latebind brake off`.';
+  return { record: planned.record, why: statusReason('BrakeOn', message) };
+}
+
+function planFromRead(goal: Goal, live: unknown, conditions: Conditions): Plan {
+  const { aim, mode } = goal;
   const { record, unfinished } = resolveIntents(goal, live, conditions.now);
+  const { current } = inspect(goal, record, live);
+  // Sending the present value again finishes a write that stopped between its steps.
+  const finishing =
+    unfinished && mode === 'write' && (record.owned !== undefined || current === undefined)
+      ? { change: { from: current, to: current } }
+      : undefined;
   const calm = { ...record, withheldSince: undefined };
-  // A write that lands after a release would make an adopted link look like a created one.
-  const releases = letsGo && (unfinished || record.intents.length === 0);
+  if (aim.to === 'release') {
+    // A write that lands after a release would make an adopted link look like a created one.
+    const waits = record.intents.length > 0 && !unfinished;
+    return { record: waits ? calm : disown(calm), ...finishing };
+  }
   const planned =
     aim.to === 'write'
       ? planWrite(goal, aim.value, calm, live, conditions)
       : aim.to === 'withdraw'
         ? planWithdrawal(goal, aim.sourceGone, record, live, conditions)
-        : { record: releases ? disown(calm) : calm };
-
-  const { current } = inspect(goal, record, live);
-  const finishes =
-    unfinished && mode === 'write' && (record.owned !== undefined || current === undefined);
-  const whole =
-    finishes && !planned.change
-      ? {
-          ...planned,
-          record: letsGo ? planned.record : record,
-          change: { from: current, to: current },
-        }
-      : planned;
-  if (!whole.change || !conditions.brake) return whole;
-  const message = 'The brake is on, so this change waits. Run `latebind brake off`.';
-  return { record: whole.record, why: statusReason('BrakeOn', message) };
+        : { record: calm };
+  return finishing && !planned.change ? { ...planned, record, ...finishing } : planned;
 }
 
 export function inSync({ id }: LinkRecord): StatusReason {
