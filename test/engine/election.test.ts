@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { elect, VACANT, type Election } from '../../src/engine/apply/holders.js';
 import type { Claim, HolderState } from '../../src/engine/ledger/records.js';
 import { resourceKey } from '../../src/model/resource.js';
+import { statusReason } from '../../src/model/status.js';
 import { claim, CREATING, DAY, DELETED, LOST, NOW, UNTAGGED } from '../support/claims.js';
 
 // The rows are those of "Who holds a link" in docs/declarations.md.
@@ -48,6 +49,11 @@ describe('db holds the link', () => {
       '8: its source, made again with the tag that it had',
       [waiting, claim(resourceKey(SOURCE), { ...NEW, lostValue: 'db' })],
       resourceKey(SOURCE),
+    ],
+    [
+      "8: the replacement of a selector's source, while other matches are ambiguous",
+      [{ ...waiting, verdict: statusReason('AmbiguousSource', '') }, sourceTag, claim('b', NEW)],
+      'b',
     ],
     [
       '9: its source had a tag with another value',

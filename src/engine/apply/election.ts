@@ -110,9 +110,10 @@ function firstHolder(context: ElectionContext): Choice {
 
 /** The ended claim of a deleted source whose own tag had the holder's value. */
 function tagOfSource(holder: Claim, { ended, shares }: ElectionContext): Claim | undefined {
-  if (holder.standing !== 'gone' || !hasNoSource(holder)) return undefined;
+  if (holder.standing !== 'gone') return undefined;
   const source = holder.source && resourceKey(holder.source.ref);
-  const same = ended.filter((one) => shares(holder, one));
+  // A selector that has lost its source may report its other matches instead.
+  const same = ended.filter((one) => shares(holder, one) && [holder, one].some(hasNoSource));
   // An edited holder names its new source, which may not exist, but still has the old one's value.
   return (
     same.find(({ declarer }) => declarer === source) ??
