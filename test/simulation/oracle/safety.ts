@@ -136,12 +136,16 @@ function checkOldValue(stage: Stage, write: Write, value: string): void {
     report.check('left-in-place', goes, `${link.id()} was retained, paused or observed`);
   }
 
+  // latebind may not yet know of a member that another tool has put in the pool.
+  const isMember = ({ values }: Claim): boolean =>
+    !memory.drifted ||
+    [...memory.ownValues].some((own) => own.split(' ').some((one) => values.has(one)));
   // Of several claims with one value, latebind may know only some.
   const holders = givers.filter(
     (claim) =>
       (claim.held ||
         (givers.length === 1 && !memory.drifted && !memory.isLeftOver) ||
-        link.pooled) &&
+        (link.pooled && isMember(claim))) &&
       claim.isSteady(staleness(stage, memory)),
   );
   const heirs = memory.claimsOf(after?.value);
