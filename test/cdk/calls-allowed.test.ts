@@ -175,12 +175,14 @@ async function liveThroughEverything(given = config, prepare?: (sandbox: Sandbox
 }
 
 function refusedAmong(calls: Call[], may: ReturnType<typeof permits>) {
-  const refused = calls.flatMap((call) =>
-    questionsFor(call)
-      .filter((question) => !may(call.function, call.account, question))
-      .map(({ action, resource }) => `${call.function} in ${call.account}: ${action} ${resource}`),
+  const asked = calls.flatMap((call) =>
+    questionsFor(call).map((question) => [call.function, call.account, question] as const),
   );
-  return [...new Set(refused)];
+  return [...new Map(asked.map((one) => [JSON.stringify(one), one])).values()]
+    .filter((one) => !may(...one))
+    .map(
+      ([caller, account, { action, resource }]) => `${caller} in ${account}: ${action} ${resource}`,
+    );
 }
 
 let calls: Call[];

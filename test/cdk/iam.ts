@@ -76,7 +76,7 @@ function holds(operator: string, wanted: string[], given: Texts | undefined) {
 }
 
 function list(texts: Texts) {
-  return [texts].flat();
+  return typeof texts === 'string' ? [texts] : texts;
 }
 
 export function resolve(value: unknown, account: string): unknown {

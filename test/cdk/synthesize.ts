@@ -3,6 +3,9 @@ import { Template } from 'aws-cdk-lib/assertions';
 import { addStacks, addStackSetTemplate } from '../../cdk/stacks.js';
 import { configSchema, type ConfigInput } from '../../src/model/config.js';
 
+// The CDK's own lint is slow, and only prints warnings. .ci/check-templates runs cfn-lint instead.
+process.env.CDK_VALIDATION = 'false';
+
 export const HOME = { account: '111111111111', region: 'us-east-1' };
 
 export const GCP = {
