@@ -38,6 +38,8 @@ export class Claim {
   mayBePassedOver = false;
   /** At the last rest it waited for a source, and may have held the link meanwhile. */
   wasDormant = false;
+  /** At the last rest, `mayHaveLostSource` held. */
+  hadLostSource = false;
 
   private ended = false;
   /** Its source was not found, and a delete event said why. */
@@ -82,6 +84,11 @@ export class Claim {
     const stands = ({ source, aim }: Declaration): boolean =>
       source !== 'self' && aim.words.split(' ').some((word) => named.includes(word));
     return !this.now && isCarried(this.slot) && this.inForce.some(stands);
+  }
+
+  /** An earlier form stays with the source that it had, and so loses one that is renamed. */
+  get mayHaveLostSource(): boolean {
+    return this.now?.certain === false && (this.hadLostSource || this.values.size > 1);
   }
 
   /** Whether it is still the claim that stood by at the last rest. */

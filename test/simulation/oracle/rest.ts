@@ -93,7 +93,10 @@ function outcomes(stage: Stage, memory: Memory): [Check?, ...(string | undefined
   if (live.some(({ cautions }) => ![...cautions].every(writes))) {
     if (live.some(({ now }) => !now!.certain || !writes(now!.form))) return [];
   }
-  const waiting = claims.filter(({ now, isDormant }) => isDormant || (now && !now.value));
+  const waiting = claims.filter(
+    ({ now, isDormant, mayHaveLostSource }) =>
+      isDormant || (now && !now.value) || mayHaveLostSource,
+  );
   if (waiting.some(({ cautions }) => ![...cautions].every(withdraws))) return [];
   const mayStay = memory.drifted || (memory.adopted && link.keptIfAdopted);
   if (ready.length === 0) return mayStay && memory.content ? [] : ['nothing-dangles', undefined];
@@ -218,6 +221,7 @@ function startStretch(memory: Memory, rows: readonly StatusRow[]): void {
       const guarded = old.inForce.some((form) => form !== declaration && !withdraws(form));
       return old.isDormant && (!moved || guarded) ? [claim] : [];
     }
+    claim.hadLostSource = old.mayHaveLostSource;
     // Of a selector's several matches, only the one that it was bound to counts.
     const ambiguous = claims.some((one) => one !== old && one.slot === old.slot && one.now);
     claim.held = holders.includes(old) && (old.held || !(ambiguous || memory.drifted));
