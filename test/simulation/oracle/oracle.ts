@@ -192,6 +192,8 @@ export class Oracle {
       judgeWrite(this.stage, { memory, before, after, begunAt, sentAt: call.at });
       memory.lastSentAt = Math.max(memory.lastSentAt, call.at);
 
+      // A repair counts when it is made, however long the edit has stood.
+      if (memory.drifted) memory.edits.splice(-1, 1, Date.now());
       memory.adopted ||= before !== undefined && memory.mayBeAdopted;
       Object.assign(memory, { content: after, ownType: after?.type, drifted: false, owned: 'yes' });
       memory.isLeftOver = false;
