@@ -51,9 +51,18 @@ describe('db holds the link', () => {
       resourceKey(SOURCE),
     ],
     [
-      "8: the replacement of a selector's source, while other matches are ambiguous",
-      [{ ...waiting, verdict: statusReason('AmbiguousSource', '') }, sourceTag, claim('b', NEW)],
+      "5: a rename of its source, while an edit's selector is ambiguous",
+      [
+        { ...waiting, verdict: statusReason('AmbiguousSource', '') },
+        sourceTag,
+        claim('b', { immutableId: sourceTag.immutableId }),
+      ],
       'b',
+    ],
+    [
+      '9: a selector whose next source is being created',
+      [{ ...waiting, verdict: statusReason('SourceNotReady', '') }, sourceTag, claim('b', NEW)],
+      'db',
     ],
     [
       '9: its source had a tag with another value',

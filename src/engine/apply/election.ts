@@ -109,11 +109,16 @@ function firstHolder(context: ElectionContext): Choice {
 }
 
 /** The ended claim of a deleted source whose own tag had the holder's value. */
-function tagOfSource(holder: Claim, { ended, shares }: ElectionContext): Claim | undefined {
+function tagOfSource(
+  holder: Claim,
+  { ended, candidates, shares }: ElectionContext,
+): Claim | undefined {
   if (holder.standing !== 'gone') return undefined;
   const source = holder.source && resourceKey(holder.source.ref);
-  // A selector that has lost its source may report its other matches instead.
-  const same = ended.filter((one) => shares(holder, one) && [holder, one].some(hasNoSource));
+  // A holder that has another source in view waits for that, unless the old one was only renamed.
+  const counts = (tag: Claim): boolean =>
+    hasNoSource(holder) || candidates.some((claim) => isRenamed(tag, claim));
+  const same = ended.filter((one) => shares(holder, one) && counts(one));
   // An edited holder names its new source, which may not exist, but still has the old one's value.
   return (
     same.find(({ declarer }) => declarer === source) ??

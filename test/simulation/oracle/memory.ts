@@ -34,7 +34,7 @@ export class Memory {
   remade = false;
   /** Its value is not its holder's, and latebind has not written since the last rest. */
   isLeftOver = false;
-  /** A claim has paused or observed it, which also stops a write halfway. */
+  /** It has been paused, observed, or retained while denied, which also stops a write halfway. */
   everLeftAlone = false;
 
   constructor(

@@ -5,7 +5,7 @@ import type { Call } from '../../../src/sandbox/wire.js';
 import type { Stage } from '../actor.js';
 import { isOwn } from '../faults.js';
 import type { Link } from '../links.js';
-import { writes, type Claim } from './claim.js';
+import { withdraws, writes, type Claim } from './claim.js';
 import { Claims, isListed } from './claims.js';
 import { HolderCheck } from './holders.js';
 import { Memory } from './memory.js';
@@ -86,9 +86,12 @@ export class Oracle {
         this.holderChecks.set(link, new HolderCheck(this.stage, memory, this.parties));
       this.holderChecks.get(link)?.notice();
       memory.hiddenSince = link.isHidden?.() ? (memory.hiddenSince ?? Date.now()) : undefined;
-      if (memory.mayBePaused || !isListed(link, this.stage.truth.switches.narrowed))
+      const listed = isListed(link, this.stage.truth.switches.narrowed);
+      if (memory.mayBePaused || !listed)
         memory.unreadSince = Math.min(memory.unreadSince, Date.now());
-      memory.everLeftAlone ||= claims.some(({ cautions }) => ![...cautions].every(writes));
+      memory.everLeftAlone ||= claims.some(
+        ({ cautions }) => ![...cautions].every(listed ? writes : withdraws),
+      );
       const [before, after] = [memory.content, link.read()];
       if (before?.value === after?.value) continue;
       // It has gone with its log group, or Google has marked a deleted account's entry.
