@@ -71,6 +71,23 @@ describe('rights by OU', () => {
     expect(new Set(await scene.states())).toEqual(new Set(['Denied/ClaimantNotAllowed']));
   });
 
+  test('are current although another reader has saved the move and not yet announced it', async () => {
+    const { scene, organization, units } = await startOrganization();
+    organization.moveAccount(SHOP, units.staging, { silent: true });
+    const { members } = scene.deps.ledger;
+    const stored = (await members.get(SHOP))!;
+    const moved = { ...stored.value, units: organization.unitsOf(SHOP), unsent: true };
+    const stop = scene.wire.inject((call) => {
+      if (call.function !== 'apply' || call.operation !== 'DescribeAccount') return undefined;
+      stop();
+      void members.replace(stored, moved);
+      return undefined;
+    });
+    scene.database('db', NAME, { account: SHOP });
+    await scene.runUntilIdle();
+    expect(scene.batches()).toEqual([]);
+  });
+
   test('are not taken from the ledger when it is the ledger that fails', async () => {
     const { scene, organization, units } = await startOrganization();
     organization.moveAccount(SHOP, units.staging, { silent: true });

@@ -244,6 +244,22 @@ describe('invariant 10: drift is repaired, without a fight', () => {
     expect(await scene.states()).toEqual(['Contested/AnotherWriter']);
   });
 
+  test('adopt=true takes back a record that another type replaced, three times an hour', async () => {
+    const scene = await Scene.start({
+      links: { db: { dns: `${NAME} from=rds-instance/db adopt=true` } },
+    });
+    const { endpoint } = scene.aws.rds.instances.create({ name: 'db', delayMs: 0 });
+    await scene.runUntilIdle();
+    const answers = scene.watch(NAME);
+    for (let round = 0; round < 4; round++) {
+      scene.aws.route53.deleteRecord(ZONE, NAME, 'CNAME');
+      scene.aws.route53.putRecord(ZONE, { name: NAME, type: 'A', values: ['192.0.2.1'] });
+      await scene.runFor(MINUTE);
+    }
+    expect(answers).toEqual([endpoint, endpoint, endpoint]);
+    expect(await scene.states()).toEqual(['Contested/AnotherWriter']);
+  });
+
   test('a contested record still goes with its source', async () => {
     const { scene, database } = await contested();
     scene.aws.resources.delete(database);

@@ -131,6 +131,9 @@ function planWrite(
   if (obstacle) {
     // Someone replaced latebind's value with their own, so latebind no longer owns the link.
     const replaced = current === undefined && obstacle.reason === 'ForeignValue';
+    const retaken =
+      replaced && record.owned && planRetaking(goal, declared, record, live, conditions);
+    if (retaken) return retaken;
     const blocked = { record: replaced ? disown(record) : record, why: compared(obstacle) };
     return { ...blocked, ...(removal && planChange(removal)) };
   }
@@ -147,6 +150,21 @@ function planWrite(
     why: ineffective,
     fallback: removal && { ...planned.change, ...removal },
   };
+}
+
+/** With `adopt=true`, a link that was replaced is adopted again. That counts as a repair. */
+function planRetaking(
+  goal: Goal,
+  declared: unknown,
+  record: LinkRecord,
+  live: unknown,
+  conditions: Conditions,
+): Plan | undefined {
+  const { record: adopted, change } = planWrite(goal, declared, disown(record), live, conditions);
+  if (!adopted.owned || !change) return undefined;
+  const repair = planRepair(goal, record, change, conditions);
+  const { owned, written } = adopted;
+  return repair.change ? { ...repair, record: { ...repair.record, owned, written } } : repair;
 }
 
 function adoptIfAsked(

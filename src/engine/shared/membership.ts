@@ -81,7 +81,7 @@ function unlessFailed({ log }: Engine, reading: Promise<Changed>): Promise<Chang
   });
 }
 
-/** Returns the record if it has a change to pass on. Another reader's newer one is left to it. */
+/** Returns the record if it has a change to pass on. It never overwrites another reader's. */
 async function save(
   { ledger }: Engine,
   stored: Stored<MemberRecord> | undefined,
@@ -91,7 +91,9 @@ async function save(
   const next = found ?? (known && { ...known, units: [], state: LEFT });
   if (!next || sameJson(next, known)) return stored?.value.unsent ? [stored] : [];
   const saved = await ledger.members.replace(stored, { ...next, unsent: true });
-  return saved ? [saved] : [];
+  // The reader that came first may not have told the other processes yet, this one included.
+  const latest = saved ?? (await ledger.members.get(next.id));
+  return latest?.value.unsent ? [latest] : [];
 }
 
 async function publish(
