@@ -350,6 +350,18 @@ test('a database that is renamed while its tag has a typo takes its record along
   expect(scene.records()).toEqual([]);
 });
 
+test('a database that is untagged and then renamed does not claim its old name again', async () => {
+  const scene = await Scene.start();
+  const database = await scene.boundDatabase();
+  scene.aws.resources.untag(database, ['latebind:dns']);
+  await scene.runFor(30 * SECOND);
+  const renamed = scene.aws.rds.rename(database, 'orders');
+  await scene.runUntilIdle();
+  scene.aws.resources.tag(renamed, { 'latebind:dns': 'db.example.org' });
+  await scene.runUntilIdle();
+  expect(scene.records()).toEqual([]);
+});
+
 describe('a name that an entry shares with the tag of its source', () => {
   const entry = (name: string) => ({ links: { db: { dns: `${NAME} from=rds-instance/${name}` } } });
 

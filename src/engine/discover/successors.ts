@@ -75,7 +75,9 @@ export class SuccessorSearch {
       );
     });
     const renamed = candidates.find((other) => isRenamed(leaving, other));
-    const woken = renamed ? await this.handClaimsOver(ref, renamed.ref) : [];
+    // If its tag was removed just before the rename, the claims would wait for any later tag.
+    const inherits = renamed && (!renamed.tags || this.namesOf(renamed, kind).length > 0);
+    const woken = inherits ? await this.handClaimsOver(ref, renamed.ref) : [];
     const fresh = candidates.filter(
       (other) =>
         woken.includes(resourceKey(other.ref)) || !this.intakes.has(resourceKey(other.ref)),
