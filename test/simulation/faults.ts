@@ -25,6 +25,8 @@ export const FAULTS = [
 export type FaultName = (typeof FAULTS)[number];
 
 const OUTAGE_MS = 3_600_000;
+/** A call's time-out, and then the time for which a circuit breaker sends no more. */
+const BREAKER_MS = 60_000;
 const EVENT_RATE = 0.2;
 /** Shorter than the shortest wait for a second read. */
 export const STALEST_READ_MS = 8000;
@@ -62,7 +64,7 @@ export class Faults {
   private outageOf: (call: Call) => boolean = () => false;
 
   constructor(
-    sandbox: Sandbox,
+    private readonly sandbox: Sandbox,
     private readonly enabled: readonly FaultName[],
     private readonly report: Report,
   ) {
@@ -83,6 +85,17 @@ export class Faults {
   /** Tells `listener` of each call as it is sent. */
   onCall(listener: (call: Call, latency: number) => void): void {
     this.listeners.push(listener);
+  }
+
+  /** Injects no more faults, and waits until those so far have had their effect. */
+  async stop(): Promise<void> {
+    const { sandbox } = this;
+    await sandbox.runFor(Math.max(0, this.outageEndsAt - Date.now()));
+    this.active = false;
+    await sandbox.runUntilIdle();
+    if (Math.max(...this.struckAt.values()) > Date.now() - BREAKER_MS)
+      await sandbox.runFor(BREAKER_MS);
+    await sandbox.runUntilIdle();
   }
 
   reseed(luck: number): void {

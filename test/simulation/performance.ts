@@ -68,9 +68,7 @@ export abstract class ThemedPerformance {
 
   private async sweepAndRest(): Promise<void> {
     const { sandbox, faults, report } = this;
-    await sandbox.runFor(Math.max(0, faults.outageEndsAt - Date.now()));
-    faults.active = false;
-    await sandbox.runUntilIdle();
+    await faults.stop();
     report.tell('faults stop, and a sweep starts');
     await sandbox.sweep();
     report.count('rest: after a sweep');

@@ -116,9 +116,7 @@ class Performance {
   private async sweepAndRest(): Promise<void> {
     const { sandbox, report } = this;
     const { faults } = this.stage;
-    await sandbox.runFor(Math.max(0, faults.outageEndsAt - Date.now()));
-    faults.active = false;
-    await sandbox.runUntilIdle();
+    await faults.stop();
     for (; this.deadLetters < sandbox.stack.deadLetters.length; this.deadLetters++) {
       report.count('fault: dead letter');
     }
