@@ -98,3 +98,15 @@ test.each([true, false])('remove succeeds at once (with a standby: %s)', async (
   await scene.runFor(MINUTE);
   expect(scene.lookup(NAME)).toEqual(standbys.map(({ endpoint }) => endpoint));
 });
+
+test('a record that someone makes after an unconfirmed deletion is not overwritten', async () => {
+  const scene = await Scene.start();
+  const database = await scene.boundDatabase();
+  scene.wire.injectOnce(isChange, { type: 'crash', when: 'after' });
+  scene.aws.resources.delete(database);
+  await scene.runFor(MINUTE);
+  scene.aws.route53.putRecord(ZONE, { name: NAME, type: 'CNAME', values: ['theirs.example.net'] });
+  await scene.boundDatabase('next');
+  expect(scene.lookup(NAME)).toEqual(['theirs.example.net']);
+  expect(await scene.states()).toEqual(['Conflict/ForeignValue']);
+});

@@ -1,7 +1,7 @@
 import { sameJson } from '../../util/same-json.js';
 import type { Inspection } from '../contracts/link-type.js';
 import type { Intent, LinkRecord } from '../ledger/records.js';
-import { sameValue } from '../shared/values.js';
+import { overlaps, sameValue } from '../shared/values.js';
 import { disown, type Goal } from './goal.js';
 
 // Decides whether latebind wrote a link's live value, without I/O.
@@ -73,9 +73,10 @@ export function resolveIntents(
     const { value } = intent;
     const seen = inspect(goal, record, live, value === undefined ? known : [value]);
     const { current } = seen;
+    // A value that latebind never wrote may have been made after its deletion, by someone else.
     const landed =
       value === undefined
-        ? current === undefined
+        ? !known.some((one) => overlaps(type, one, current))
         : current !== undefined && sameValue(type, current, value);
     if (landed && value !== undefined) {
       resolved = withLanded(resolved, current, [intent]);
