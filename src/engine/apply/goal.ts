@@ -187,14 +187,6 @@ function mayRevoke(
   });
 }
 
-/**
- * Whether an operator's removal is over. A write that may yet arrive keeps it open, unless another
- * claim is waiting for the link.
- */
-export function isRemoved({ election }: Goal, record: LinkRecord): boolean {
-  return election.standbys.length > 0 ? !record.owned : !mayBeOwned(record);
-}
-
 /** A link that is waiting, paused or denied is not read, which saves a call. */
 export function needsRead({ aim, mode, denial, cleansUp, record }: Goal): boolean {
   if (mode === 'pause' || (denial && !cleansUp) || (aim.to === 'release' && mode === 'observe'))

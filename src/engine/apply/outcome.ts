@@ -5,7 +5,7 @@ import type { Outcome } from '../contracts/writer.js';
 import type { HistoryEntry } from '../ledger/history-records.js';
 import type { LinkRecord } from '../ledger/records.js';
 import { disown } from './goal.js';
-import { mayStillLand, withLanded } from './ownership.js';
+import { isOpen, mayStillLand, withLanded } from './ownership.js';
 import { inSync, type Plan } from './planner.js';
 
 // Updates a link's record from the outcome of a write, without I/O.
@@ -102,8 +102,8 @@ function succeeded(
   // A change that only finishes an interrupted write also drops the intents that never landed.
   const finished = sameJson(from, to);
   const intents = finished
-    ? before.intents.filter((intent) => intent.repeated && mayStillLand(intent, now))
-    : intended.intents.filter(({ value, repeated }) => repeated ?? !sameJson(value, to));
+    ? before.intents.filter((intent) => isOpen(intent, true) && mayStillLand(intent, now))
+    : intended.intents.filter((intent) => isOpen(intent, sameJson(intent.value, to)));
   const record = { ...before, intents };
   if (to === undefined) return withoutChange({ record: disown(record), why: state }, now);
   if (finished) return withoutChange({ record, why: state }, now);

@@ -13,6 +13,11 @@ export function mayStillLand({ at }: Intent, now: number): boolean {
   return now < at + INTENT_MS;
 }
 
+/** A write that was sent twice stays open once it has landed, since its other request may follow. */
+export function isOpen({ repeated }: Intent, landed: boolean): boolean {
+  return repeated ?? !landed;
+}
+
 /** Everything that latebind wrote or set out to write. */
 export function knownValues({ written, intents }: LinkRecord): unknown[] {
   return [written, ...intents.map(({ value }) => value)].filter((value) => value !== undefined);
@@ -49,7 +54,7 @@ function withLandedParts(goal: Goal, live: unknown, now: number): LinkRecord {
   const { record } = goal;
   const { current } = inspect(goal, record, live, knownValues(record));
   const intents = record.intents.filter(
-    (intent) => (intent.repeated ?? !sameJson(intent.value, current)) && mayStillLand(intent, now),
+    (intent) => isOpen(intent, sameJson(intent.value, current)) && mayStillLand(intent, now),
   );
   if (current === undefined) return { ...disown(record), intents };
   const landed = record.intents.filter(({ value }) => sameJson(value, current));
@@ -85,12 +90,12 @@ export function resolveIntents(
     }
     // The live value may stem from a write that differs only in its settings.
     const isOther = !sameJson(current, value) && sameJson(current, record.written);
-    // Even once the link has the value, a second request or one of several steps can arrive.
-    const isWanted = aim.to === 'write' && sameJson(aim.value, value);
-    const hasMore = intent.repeated ?? (isWanted && seen.unfinished !== undefined);
+    // Even once the link has the value, one of the write's later steps can arrive.
+    const hasMore =
+      aim.to === 'write' && sameJson(aim.value, value) && seen.unfinished !== undefined;
+    const isDone = landed && !isOther && !hasMore;
     // The intent of a half-done write is kept, since the clean-up needs its value.
-    if (unfinished || ((!landed || isOther || hasMore) && mayStillLand(intent, now)))
-      open.push(intent);
+    if (unfinished || (isOpen(intent, isDone) && mayStillLand(intent, now))) open.push(intent);
   }
   return { record: { ...resolved, intents: open }, unfinished };
 }

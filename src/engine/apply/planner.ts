@@ -46,11 +46,11 @@ const MAX_REPAIRS_PER_HOUR = 3;
 /** `live` is what the writer read, if the goal `needsRead`. */
 export function plan(goal: Goal, live: unknown, conditions: Conditions): Plan {
   const { aim, mode, denial } = goal;
-  const isReleased = conditions.request === 'release';
-  const released = { ...disown(goal.record), intents: [] };
-  if (aim.to === 'release' && (isReleased || !needsRead(goal))) return { record: released };
-  if (isReleased)
-    return plan({ ...goal, record: released }, live, { ...conditions, request: undefined });
+  if (conditions.request === 'release' || (aim.to === 'release' && !needsRead(goal))) {
+    const record = { ...disown(goal.record), intents: [] };
+    if (aim.to === 'release') return { record };
+    return plan({ ...goal, record }, live, { ...conditions, request: undefined });
+  }
   if (!needsRead(goal)) {
     const record =
       aim.to === 'withdraw' ? goal.record : { ...goal.record, withheldSince: undefined };
@@ -65,19 +65,14 @@ export function plan(goal: Goal, live: unknown, conditions: Conditions): Plan {
 }
 
 function planFromRead(goal: Goal, live: unknown, conditions: Conditions): Plan {
-  const { aim, mode } = goal;
+  const { aim } = goal;
   const { record, unfinished } = resolveIntents(goal, live, conditions.now);
-  const { current } = inspect(goal, record, live);
-  // Sending the present value again finishes a write that stopped between its steps.
-  const finishing =
-    unfinished && mode === 'write' && (record.owned !== undefined || current === undefined)
-      ? { change: { from: current, to: current } }
-      : undefined;
+  const finishing = unfinished ? finishingChange(goal, record, live) : undefined;
   const calm = { ...record, withheldSince: undefined };
   if (aim.to === 'release') {
     // A write that lands after a release would make an adopted link look like a created one.
     const waits = record.intents.length > 0 && !unfinished;
-    return { record: waits ? calm : disown(calm), ...finishing };
+    return { record: waits ? calm : disown(calm), change: finishing };
   }
   const planned =
     aim.to === 'write'
@@ -85,7 +80,14 @@ function planFromRead(goal: Goal, live: unknown, conditions: Conditions): Plan {
       : aim.to === 'withdraw'
         ? planWithdrawal(goal, aim.sourceGone, record, live, conditions)
         : { record: calm };
-  return finishing && !planned.change ? { ...planned, record, ...finishing } : planned;
+  return finishing && !planned.change ? { ...planned, record, change: finishing } : planned;
+}
+
+/** Sending the present value again finishes a write that stopped between its steps. */
+function finishingChange(goal: Goal, record: LinkRecord, live: unknown): Plan['change'] {
+  const { current } = inspect(goal, record, live);
+  const isForeign = !record.owned && current !== undefined;
+  return goal.mode === 'write' && !isForeign ? { from: current, to: current } : undefined;
 }
 
 export function inSync({ id }: LinkRecord): StatusReason {

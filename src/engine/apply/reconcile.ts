@@ -7,7 +7,7 @@ import { hintMessage, wakeMessages } from '../contracts/messages.js';
 import type { LinkState } from '../ledger/scope.js';
 import type { Engine } from '../shared/context.js';
 import { danglingClaim, unwatched, withMatch } from './dangling.js';
-import { goalOf, isRemoved, isVacant, needsRead } from './goal.js';
+import { goalOf, isVacant, needsRead } from './goal.js';
 import { failed, withoutChange } from './outcome.js';
 import { inspect } from './ownership.js';
 import { plan, type Conditions } from './planner.js';
@@ -186,10 +186,8 @@ async function conclude(
   const reportOf = new Map(reports.map((one) => [one.work.state.id, one]));
   await concurrently(states, async ({ id, request }) => {
     const own = reportOf.get(id);
-    const isRemoving =
-      own?.work.goal.revoked && own.record && !isRemoved(own.work.goal, own.record);
     if (own && !(await save(engine, own.work, own.record))) dirty.add(id);
-    else if (own && request && !isRemoving) {
+    else if (own && request && !own.removing) {
       // The claims of an account that is no longer watched end with their link.
       if (request.value.action !== 'adopt')
         await queues.hints.send(wakeMessages(own.work.goal.record.holders));

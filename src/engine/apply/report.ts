@@ -14,7 +14,7 @@ import { nextRow } from '../shared/rows.js';
 import { isPartOf, sameValue } from '../shared/values.js';
 import { danglingClaim } from './dangling.js';
 import { isAmong } from './holders.js';
-import { formOf, isRemoved, permitFor, type Goal } from './goal.js';
+import { formOf, permitFor, type Goal } from './goal.js';
 import { pending, type Result } from './outcome.js';
 import { keptFor } from './siblings.js';
 import { inSync } from './planner.js';
@@ -25,6 +25,8 @@ export interface Report {
   /** Undefined once there is nothing left to remember. */
   readonly record: LinkRecord | undefined;
   readonly changes: readonly StateChange[];
+  /** An operator's removal is not over yet. */
+  readonly removing?: boolean;
 }
 
 /** `absent`: the link is known not to exist. */
@@ -71,15 +73,22 @@ export function report(
     const why = withdrawn && state.broken ? sourceFailed(claim, state) : state;
     return { declarer: claim.declarer, ...nextRow(earlier.get(claim.declarer), facts, why, now) };
   });
+  const removing = goal.revoked && !isRemoved(goal, record);
   return {
     record: {
       ...record,
       withdrawn: withdrawn || undefined,
-      holders: finished || (goal.revoked && isRemoved(goal, record)) ? [] : record.holders,
+      holders: finished || (goal.revoked && !removing) ? [] : record.holders,
       rows: rows.map(({ declarer, row }) => ({ declarer, row })),
     },
     changes: rows.flatMap(({ change }) => change ?? []),
+    removing,
   };
+}
+
+/** A write that may yet arrive keeps a removal open, unless another claim waits for the link. */
+function isRemoved({ election }: Goal, record: LinkRecord): boolean {
+  return election.standbys.length > 0 ? !record.owned : !mayBeOwned(record);
 }
 
 function holderReason(claim: Claim, goal: Goal, result: Result): StatusReason {

@@ -18,7 +18,6 @@ import {
   isOnItsWay,
   isRelevant,
   isRoutine,
-  lookupResultOf,
   mayBeReleased,
   nextRecord,
   type Observation,
@@ -273,12 +272,7 @@ export class Observer {
     searches: readonly IndexedSearch[],
   ): Promise<ResourceRecord | undefined> {
     let next = this.next(previous, observation, searches);
-    // A selector follows its match through a rename, which looks like a deletion without an event.
-    const leaving = previous?.value.declares
-      ? lookupResultOf(next, '').presence === 'absent'
-      : previous && next.gone && previous.value.deletedAt === undefined;
-    const failure =
-      previous && leaving && (await this.successors.saveSuccessorClaims(previous.value));
+    const failure = previous && (await this.successors.saveSuccessorClaims(previous.value, next));
     if (failure) next = this.next(previous, { ...observation, reading: failure }, searches);
 
     // Enqueue the recheck before saving. After a crash an extra message is harmless, but a missing

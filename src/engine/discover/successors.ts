@@ -16,7 +16,7 @@ import type { ResourceRecord } from '../ledger/records.js';
 import type { Engine } from '../shared/context.js';
 import { isRecentReplacement } from '../shared/replacement.js';
 import type { Listing } from './listing.js';
-import type { Reading } from './observation.js';
+import { lookupResultOf, type Reading } from './observation.js';
 
 /** A resource may be unreadable for ever, so it delays a deletion for only this many tries. */
 const TRIES_FOR_UNREADABLE = 2;
@@ -37,18 +37,24 @@ export class SuccessorSearch {
     private readonly intake: Intake,
   ) {}
 
-  /** Saves the claims of whatever may succeed a resource. Returns a failure if it cannot tell. */
-  async saveSuccessorClaims({
-    ref,
-    resource: leaving,
-    failure,
-    declares,
-    searches,
-  }: ResourceRecord): Promise<Reading | undefined> {
+  /**
+   * If `next` shows that a resource has gone, saves the claims of whatever may succeed it. Returns a
+   * failure if it cannot tell.
+   */
+  async saveSuccessorClaims(
+    previous: ResourceRecord,
+    next: ResourceRecord,
+  ): Promise<Reading | undefined> {
+    const { ref, resource: leaving, failure, declares, deletedAt, searches } = previous;
+    const hasLeft = declares
+      ? lookupResultOf(next, '').presence === 'absent'
+      : next.gone && deletedAt === undefined;
+    if (!leaving || !hasLeft) return undefined;
     const kind = kindNamed(this.engine.catalog, ref.kind);
-    if (!leaving) return undefined;
     const names = declares ? this.namesOf(leaving, kind) : [];
-    if (names.length === 0 && !(kind.renamable && searches.length > 0)) return undefined;
+    // A selector follows its match through a rename, which looks like a deletion without an event.
+    const onlyRenames = names.length === 0;
+    if (onlyRenames && !(kind.renamable && searches.length > 0)) return undefined;
 
     const hasWaited = (failure?.count ?? 0) >= TRIES_FOR_UNREADABLE;
     let listing: Listing;
@@ -56,7 +62,7 @@ export class SuccessorSearch {
       listing = await this.listOnce(kind, ref);
     } catch (error) {
       // Do not wait: a released public address may already belong to someone else.
-      if (kind.pooledAddress || (names.length === 0 && hasWaited)) return undefined;
+      if (kind.pooledAddress || (onlyRenames && hasWaited)) return undefined;
       return { status: 'failed', message: `Looking for its successor failed: ${errorText(error)}` };
     }
 
@@ -64,7 +70,7 @@ export class SuccessorSearch {
     const candidates = listing.resources.filter((other) => {
       if (other.phase === 'deleting' || resourceKey(other.ref) === resourceKey(ref)) return false;
       if (isRenamed(leaving, other)) return true;
-      if (names.length === 0) return false;
+      if (onlyRenames) return false;
       // A listing's tags may be unreadable or late just when a resource is new.
       const mayDeclare = (): boolean =>
         !other.tags ||
