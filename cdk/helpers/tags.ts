@@ -87,13 +87,12 @@ export class LatebindTags {
       throw new DeclarationError(construct, message);
     }
     // A Cfn class has a field for each of CloudFormation's properties.
-    const { ignoresTags } =
-      kind.describeOffline?.((name = '') =>
-        Reflect.get(
-          own,
-          name.replace(/^./, (first) => first.toLowerCase()),
-        ),
-      ) ?? {};
+    const property = (name = ''): unknown =>
+      Reflect.get(
+        own,
+        name.replace(/^./, (first) => first.toLowerCase()),
+      );
+    const { ignoresTags } = kind.describeOffline?.(property, type) ?? {};
     if (ignoresTags) Annotations.of(construct).addWarningV2('latebind:ignored-tag', ignoresTags);
     [this.resource, this.kind, this.tags] = [own, kind, tags];
   }

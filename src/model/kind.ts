@@ -63,8 +63,11 @@ export interface Kind {
    * The name or ID in a reference that does not say where the resource is. It is then searched for.
    */
   nameIn?(reference: string): string | undefined;
-  /** What a template or plan shows of one. `property` returns the first of those that is set. */
-  describeOffline?(property: (...names: string[]) => unknown): OfflineFacts;
+  /**
+   * What a template or plan shows of one. `property` returns the first of those that is set, and
+   * `type` is the file's name for the kind.
+   */
+  describeOffline?(property: (...names: string[]) => unknown, type: string): OfflineFacts;
 }
 
 export interface OfflineFacts {
@@ -72,6 +75,8 @@ export interface OfflineFacts {
   readonly unusable?: string;
   /** Why a tag on it does nothing. */
   readonly ignoresTags?: string;
+  /** It is an instance of a cluster, and ignores a tag that the cluster has too. */
+  readonly inGroup?: boolean;
 }
 
 /** In `kinds`, it stands for every kind that is not optional. */

@@ -32,6 +32,9 @@ export const rdsInstance: AwsKind = defineKind({
     'aws_docdb_cluster_instance',
     'aws_neptune_cluster_instance',
   ],
+  describeOffline: (property, type) => ({
+    inGroup: type.endsWith('_cluster_instance') || property('DBClusterIdentifier') !== undefined,
+  }),
   refusedInTags: OUTSIDE_COMMON_SET,
   events: [
     {

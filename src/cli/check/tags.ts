@@ -33,10 +33,8 @@ export function checkTags(
 
   for (const resource of resources) {
     const { type, kind, tags } = resource;
-    const { ignoresTags } = describe(resource);
+    const { ignoresTags, inGroup } = describe(resource);
     if (kind && !ignoresTags) {
-      // A tag on an instance has no effect if its cluster has the same tag.
-      const inGroup = isInCluster(resource);
       const own = tags.filter((tag) => !tag.withheld && !(inGroup && onGroups.has(signature(tag))));
       checkResource(report, { ...resource, tags: own }, kind, config);
       for (const { origin, key } of tags.filter(({ withheld }) => withheld)) {
@@ -120,13 +118,7 @@ function property({ properties }: TaggedResource, ...names: string[]): unknown {
   return names.map((name) => valueAt(properties, [name])).find(Boolean);
 }
 
-function isInCluster(resource: TaggedResource): boolean {
-  const { type } = resource;
-  return type.endsWith('Instance')
-    ? property(resource, 'DBClusterIdentifier') !== undefined
-    : type.endsWith('_cluster_instance');
-}
-
 function describe(resource: TaggedResource): OfflineFacts {
-  return resource.kind?.describeOffline?.((...names) => property(resource, ...names)) ?? {};
+  const { kind, type } = resource;
+  return kind?.describeOffline?.((...names) => property(resource, ...names), type) ?? {};
 }
