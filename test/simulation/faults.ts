@@ -26,7 +26,7 @@ export type FaultName = (typeof FAULTS)[number];
 
 const OUTAGE_MS = 3_600_000;
 /** A call's time-out, and then the time for which a circuit breaker sends no more. */
-const BREAKER_MS = 60_000;
+const RECOVERY_MS = 60_000;
 const EVENT_RATE = 0.2;
 /** Shorter than the shortest wait for a second read. */
 export const STALEST_READ_MS = 8000;
@@ -93,8 +93,8 @@ export class Faults {
     await sandbox.runFor(Math.max(0, this.outageEndsAt - Date.now()));
     this.active = false;
     await sandbox.runUntilIdle();
-    if (Math.max(...this.struckAt.values()) > Date.now() - BREAKER_MS)
-      await sandbox.runFor(BREAKER_MS);
+    if (Math.max(...this.struckAt.values()) > Date.now() - RECOVERY_MS)
+      await sandbox.runFor(RECOVERY_MS);
     await sandbox.runUntilIdle();
   }
 

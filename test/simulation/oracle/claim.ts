@@ -70,6 +70,16 @@ export class Claim {
     return [...this.forms].every(({ source }) => source === 'self');
   }
 
+  /** A `mode=` may keep latebind from writing it. */
+  get mayNotWrite(): boolean {
+    return ![...this.cautions].every(writes);
+  }
+
+  /** A `mode=` or `retain=` may keep its link when it ends. */
+  get mayRetain(): boolean {
+    return ![...this.cautions].every(withdraws);
+  }
+
   get priorities(): number[] {
     return [...this.forms].map(priorityOf);
   }

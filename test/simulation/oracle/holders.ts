@@ -165,7 +165,7 @@ export class HolderCheck {
     const sourceTag = from.parties.find(
       (one) => one.id !== party.id && one.declaredBy === sourceName && one.value === value,
     );
-    // The parties of one rest do not show a tag that went with its resource before then.
+    // The parties of one rest do not show a tag that was removed, or went with its resource, before then.
     const endedEarlier = source ? this.everTagged.has(source) : this.everTagged.size > 0;
     if (!sourceTag && endedEarlier && to.parties.some(({ value }) => value))
       throw new Undetermined();

@@ -5,7 +5,8 @@ import type { Call } from '../../../src/sandbox/wire.js';
 import type { Stage } from '../actor.js';
 import { isOwn } from '../faults.js';
 import type { Link } from '../links.js';
-import { withdraws, writes, type Claim } from './claim.js';
+import { begunAt } from '../performance.js';
+import type { Claim } from './claim.js';
 import { Claims, isListed } from './claims.js';
 import { HolderCheck } from './holders.js';
 import { Memory } from './memory.js';
@@ -14,7 +15,6 @@ import { judgeAtRest } from './rest.js';
 import { judgeWrite } from './safety.js';
 import { watchForIdling } from './waiting.js';
 
-const COLD_START_MS = 1000;
 /** Compute accepts a write, and carries it out seconds later. */
 const DEFERRING_SERVICE = 'compute.googleapis.com';
 
@@ -89,8 +89,8 @@ export class Oracle {
       const listed = isListed(link, this.stage.truth.switches.narrowed);
       if (memory.mayBePaused || !listed)
         memory.unreadSince = Math.min(memory.unreadSince, Date.now());
-      memory.everLeftAlone ||= claims.some(
-        ({ cautions }) => ![...cautions].every(listed ? writes : withdraws),
+      memory.everLeftAlone ||= claims.some((claim) =>
+        listed ? claim.mayNotWrite : claim.mayRetain,
       );
       const [before, after] = [memory.content, link.read()];
       if (before?.value === after?.value) continue;
@@ -185,14 +185,19 @@ export class Oracle {
 
   private judge(call: Call): void {
     const { sandbox, report } = this.stage;
-    const begunAt = sandbox.stack.invocations[call.invocation - 1]!.startedAt - COLD_START_MS;
     for (const [link, memory] of this.memories) {
       if (link.service !== call.service) continue;
       const [before, after] = [memory.content, link.read()];
       if (isDeepStrictEqual(before, after)) continue;
       report.tell(`  latebind makes ${link.id()} ${after?.value ?? 'absent'}`);
       report.count(`write: ${link.id().split(':')[0]} in ${link.service}`);
-      judgeWrite(this.stage, { memory, before, after, begunAt, sentAt: call.at });
+      judgeWrite(this.stage, {
+        memory,
+        before,
+        after,
+        begunAt: begunAt(sandbox, call),
+        sentAt: call.at,
+      });
       memory.lastSentAt = Math.max(memory.lastSentAt, call.at);
 
       // A repair counts when it is made, however long the edit has stood.

@@ -60,7 +60,7 @@ function settleOwnership(stage: Stage, memory: Memory, rows: readonly StatusRow[
     stage.truth
       .switchesSince(restedAt)
       .some(({ narrowed }) => narrowed && link.listed !== 'always') ||
-    claims.some((claim) => !steady(claim) && ![...claim.cautions].every(withdraws)) ||
+    claims.some((claim) => !steady(claim) && claim.mayRetain) ||
     ((memory.adopted || memory.editedAt >= restedAt || memory.drifted) && !claims.every(steady));
   // A write whose reply was lost is known only by its value, which another tool has since changed.
   const lostTrack =
@@ -90,14 +90,14 @@ function outcomes(stage: Stage, memory: Memory): [Check?, ...(string | undefined
   const ready = live.filter(({ now }) => now!.value !== undefined);
   const valuesOf = (some: Claim[]): string[] => [...new Set(some.map(({ now }) => now!.value!))];
   // A claim that only looks on may hold the link, as it is.
-  if (live.some(({ cautions }) => ![...cautions].every(writes))) {
+  if (live.some(({ mayNotWrite }) => mayNotWrite)) {
     if (live.some(({ now }) => !now!.certain || !writes(now!.form))) return [];
   }
   const waiting = claims.filter(
     ({ now, isDormant, mayHaveLostSource }) =>
       isDormant || (now && !now.value) || mayHaveLostSource,
   );
-  if (waiting.some(({ cautions }) => ![...cautions].every(withdraws))) return [];
+  if (waiting.some(({ mayRetain }) => mayRetain)) return [];
   const mayStay = memory.drifted || (memory.adopted && link.keptIfAdopted);
   if (ready.length === 0) return mayStay && memory.content ? [] : ['nothing-dangles', undefined];
 
@@ -192,16 +192,12 @@ function startStretch(memory: Memory, rows: readonly StatusRow[]): void {
   // A holder that does not write leaves the value of the one before it in place.
   memory.isLeftOver =
     !!memory.link.strangeValues &&
-    claims.some(
-      ({ cautions, now }) => ![...cautions].every(writes) && now?.value !== content?.value,
-    ) &&
+    claims.some(({ mayNotWrite, now }) => mayNotWrite && now?.value !== content?.value) &&
     !rows.some((row) => row.owned && row.value === memory.claimableValue);
   const holders = memory.owned === 'yes' && !memory.isLeftOver ? claims.filter(holds) : [];
   const wasPaused = memory.mayBePaused;
-  const mayHaveHeld = ({ values, cautions }: Claim): boolean =>
-    [...values].some(
-      (one) => memory.seen.has(one) || memory.drifted || ![...cautions].every(writes),
-    );
+  const mayHaveHeld = ({ values, mayNotWrite }: Claim): boolean =>
+    [...values].some((one) => memory.seen.has(one) || memory.drifted || mayNotWrite);
   const next = claims.flatMap((old) => {
     const claim = new Claim(old.slot, old.source);
     if (!old.now) {
