@@ -7,12 +7,13 @@ import type { Engine } from '../engine/shared/context.js';
 import { placeKey } from '../model/resource.js';
 import { watchedAccounts, watchedRegions } from '../model/watched.js';
 import { CLOUD_CONCURRENCY, concurrently } from '../util/concurrently.js';
+import { HOUR_MS } from '../util/durations.js';
 import { errorText } from '../util/error-text.js';
 
 /** Each sweep checks this many members in turn, and again at most as many that had a fault. */
 const MEMBERS_PER_SWEEP = 25;
 /** How long a StackSet may take to reach a member. */
-const ROLLOUT_MS = 60 * 60_000;
+const ROLLOUT_MS = HOUR_MS;
 
 interface Fault {
   readonly text: string;

@@ -1,3 +1,4 @@
+import pMap from 'p-map';
 import pRetry from 'p-retry';
 import { sweepMessageSchema } from '../engine/contracts/message-schemas.js';
 import {
@@ -12,10 +13,11 @@ import { awaitsMigration } from '../engine/ledger/ledger.js';
 import { migrate } from '../engine/ledger/migration.js';
 import type { Engine } from '../engine/shared/context.js';
 import { concludeSweep, startSweep, sweepPlaces } from '../engine/sweep/sweep.js';
-import { CLOUDS } from '../model/resource.js';
+import { groupBy } from '../util/collect.js';
+import { HOUR_MS } from '../util/durations.js';
 import { errorText } from '../util/error-text.js';
 import { continueAudit, orderAuditIfDue } from './audit.js';
-import { failuresOf, MIGRATION_POLL_MS, type Consumer, type Received } from './batch.js';
+import { failuresOf, MIGRATION_POLL_MS, type Consumer } from './batch.js';
 import type { Ports } from './engine.js';
 import { reportEventPaths } from './event-paths.js';
 
@@ -23,11 +25,20 @@ import { reportEventPaths } from './event-paths.js';
  * The migration waits for the deployment's event, because a deployment that fails rolls back to
  * code that cannot read the new format. If that event is lost, it starts after this long.
  */
-const DEPLOYMENT_MS = 60 * 60_000;
+const DEPLOYMENT_MS = HOUR_MS;
 const RETRIES = 2;
 const PAUSE_MS = 5000;
 
 export function sweepConsumer(engine: Engine, ports: Ports): Consumer<SweepMessage> {
+  /** The messages are one cloud's places, one audit, or steps of the sweep as a whole. */
+  function run(messages: readonly SweepMessage[], deadline: number): Promise<void> {
+    const [audit, places] = [messages.find(isAudit), messages.filter(isPlaces)];
+    if (audit) return continueAudit(engine, ports, audit, deadline);
+    return places.length > 0
+      ? sweepPlaces(engine, places, deadline)
+      : coordinate(messages, deadline);
+  }
+
   async function coordinate(messages: readonly SweepMessage[], deadline: number): Promise<void> {
     const orders = messages.filter(isOrder);
     if (orders.length < messages.length) await concludeSweep(engine, deadline);
@@ -51,35 +62,17 @@ export function sweepConsumer(engine: Engine, ports: Ports): Consumer<SweepMessa
     parse: (body) => sweepMessageSchema.parse(body),
 
     async handle(messages, deadline) {
-      const places = messages.filter(
-        (one): one is Received<PlaceMessage> => 'places' in one.content,
+      const batches = groupBy(messages, ({ id, content }) =>
+        isPlaces(content) ? content.cloud : isAudit(content) ? id : 'coordination',
       );
-      const attempt = <Content>(
-        some: readonly Received<Content>[],
-        work: (contents: Content[]) => Promise<void>,
-      ): Promise<string[]> | string[] =>
-        some.length === 0
-          ? []
-          : failuresOf(
-              engine,
-              some,
-              persistently(() => work(some.map(({ content }) => content))),
-            );
-      const failures = await Promise.all([
-        attempt(
-          messages.filter(({ content }) => !('places' in content || 'audit' in content)),
-          (steps) => coordinate(steps, deadline),
-        ),
-        ...messages
-          .filter((one): one is Received<AuditMessage> => 'audit' in one.content)
-          .map((one) => attempt([one], () => continueAudit(engine, ports, one.content, deadline))),
-        ...CLOUDS.map((cloud) =>
-          attempt(
-            places.filter(({ content }) => content.cloud === cloud),
-            (some) => sweepPlaces(engine, some, deadline),
-          ),
-        ),
-      ]);
+      const failures = await pMap(batches.values(), (batch) => {
+        const contents = batch.map(({ content }) => content);
+        return failuresOf(
+          engine,
+          batch,
+          persistently(() => run(contents, deadline)),
+        );
+      });
       return failures.flat();
     },
 
@@ -104,6 +97,14 @@ export function sweepConsumer(engine: Engine, ports: Ports): Consumer<SweepMessa
   };
 }
 
+function isPlaces(message: SweepMessage): message is PlaceMessage {
+  return 'places' in message;
+}
+
+function isAudit(message: SweepMessage): message is AuditMessage {
+  return 'audit' in message;
+}
+
 function isOrder(message: SweepMessage): message is SweepOrder {
-  return !('places' in message || 'reported' in message || 'audit' in message);
+  return !(isPlaces(message) || isAudit(message) || 'reported' in message);
 }

@@ -1,3 +1,4 @@
+import { HOUR_MS } from '../util/durations.js';
 import type { Resource } from './resource.js';
 
 export type Lifecycle = Pick<Resource, 'phase' | 'cause' | 'settling' | 'stopped'>;
@@ -13,7 +14,7 @@ export interface StatusWords {
 
 /** A pattern, because services name their failure statuses alike and keep adding new ones. */
 const FAILURE = /(failed|failure|error)$|^(incompatible|inaccessible|insufficient)-|^storage-full$/;
-const SETUP_MS = 3_600_000;
+const SETUP_MS = HOUR_MS;
 
 /** `usable` is false while the resource lacks its endpoint, whatever its status says. */
 export function lifecycleOf(

@@ -11,6 +11,7 @@ import {
 import type { Settings } from '../../model/config.js';
 import { isWatchedAccount } from '../../model/watched.js';
 import { chunks } from '../../util/concurrently.js';
+import { HOUR_MS } from '../../util/durations.js';
 import type { AwsAccess } from '../access.js';
 import { AwsApi } from '../api.js';
 import { arnOf } from '../arn.js';
@@ -24,7 +25,7 @@ type ParameterChange = Change<ParameterTarget, string, LiveParameter>;
 const NAMES_PER_READ = 10;
 const DELETION_MS = 30_000;
 /** Longer than the longest wait between two tries. */
-const FORGET_MS = 3_600_000;
+const FORGET_MS = HOUR_MS;
 
 const ssm = new AwsApi('ssm', () => import('@aws-sdk/client-ssm'), 'SSMClient');
 

@@ -1,5 +1,6 @@
 import { resourceKey } from '../../model/resource.js';
 import { concurrently } from '../../util/concurrently.js';
+import { HOUR_MS } from '../../util/durations.js';
 import type { EventFacts } from '../contracts/hint.js';
 import type { Search } from '../contracts/link-type.js';
 import { eachEntriesAt } from '../declarations/each.js';
@@ -13,7 +14,7 @@ import type { ReadHint } from './read-hints.js';
 // Most events in an account are about resources that nothing declares, watches or selects.
 
 /** Covers the slowest creations, and the lag of a listing's tags. */
-const REMEMBERED_MS = 3_600_000;
+const REMEMBERED_MS = HOUR_MS;
 const MOST_TAG_TEXTS = 500;
 
 /** Leaves out the hints whose event shows that a read would change nothing. */

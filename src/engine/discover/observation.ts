@@ -3,6 +3,7 @@ import { declarationsInTags, splitLabel } from '../../model/declarations.js';
 import { canBeTakenOver, CONFIRM_SOON_MS, confirmDelay, type Kind } from '../../model/kind.js';
 import type { Addresses, Resource, ResourceRef, Tags } from '../../model/resource.js';
 import { statusReason, VISIBLE_FAILURES } from '../../model/status.js';
+import { DAY_MS } from '../../util/durations.js';
 import { sameJson } from '../../util/same-json.js';
 import type { LookupResult } from '../contracts/link-type.js';
 import { MAX_RETRIES, retryDelay } from '../contracts/messages.js';
@@ -48,7 +49,7 @@ const DELETION_LAG_MS = 60_000;
 const SLOW_POLL_MS = 60_000;
 const SLOW_AFTER_MS = 30 * 60_000;
 const ADDRESS_POLL_SECONDS = 60;
-const STOP_AFTER_MS = 24 * 3_600_000;
+const STOP_AFTER_MS = DAY_MS;
 
 export function nextRecord(
   previous: ResourceRecord | undefined,

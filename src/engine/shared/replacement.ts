@@ -1,4 +1,6 @@
-export const REPLACEMENT_AGE_MS = 24 * 3_600_000;
+import { DAY_MS } from '../../util/durations.js';
+
+export const REPLACEMENT_AGE_MS = DAY_MS;
 
 /** Whether a resource was created after the holder and is under a day old. */
 export function isRecentReplacement(
