@@ -12,7 +12,7 @@ export async function readiness(run: Run): Promise<Row[]> {
   ];
 }
 
-/** One database at a time, so that none rides on another's ring. */
+/** One database at a time, so that no record is written by another's scope message. */
 function measure(run: Run, how: string, announced: boolean, target: number): Promise<Row> {
   return run.onTestbed(async (testbed) => {
     const { deliveries } = testbed.bus;

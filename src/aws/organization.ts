@@ -50,7 +50,7 @@ export async function readMember(aws: AwsAccess, AccountId: string): Promise<Mem
   }
 }
 
-export function adminPlace({ settings }: AwsAccess): Place {
+function adminPlace({ settings }: AwsAccess): Place {
   return { account: organizationAdmin(settings), region: GLOBAL };
 }
 

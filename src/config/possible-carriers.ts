@@ -16,8 +16,8 @@ export function interpretOnAny(
   carriers: readonly (Kind | undefined)[],
 ): ParsedDeclaration | StatusReason {
   const on = (carrier: Kind | undefined): ParsedDeclaration | StatusReason => {
-    const meaning = interpret(declaration, { ...context, carrier });
-    return isStatusReason(meaning) || !carrier ? meaning : (misfit(meaning, carrier) ?? meaning);
+    const parsed = interpret(declaration, { ...context, carrier });
+    return isStatusReason(parsed) || !carrier ? parsed : (misfit(parsed, carrier) ?? parsed);
   };
   const results = carriers.map(on);
   return (

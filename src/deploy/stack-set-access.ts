@@ -13,13 +13,6 @@ const cloudFormation = new AwsApi(
   'CloudFormationClient',
 );
 
-/** What the caller needs for the check. StackSets makes the last call with the caller's rights. */
-export const STACK_SET_ACCESS_ACTIONS = [
-  'cloudformation:DescribeOrganizationsAccess',
-  'organizations:DescribeOrganization',
-  'organizations:ListDelegatedAdministrators',
-];
-
 /** Whether the main stack's account may deploy to the config's organization. Rejects if denied. */
 export async function checkStackSetAccess(aws: AwsAccess): Promise<Diagnosis> {
   const { settings } = aws;

@@ -9,7 +9,7 @@ import { groupBy } from '../util/collect.js';
 import { CLOUD_CONCURRENCY, concurrently } from '../util/concurrently.js';
 import type { Inventory } from './inventory.js';
 import { pointerKey, pointersIn, type NamedSet, type Pointer } from './pointers.js';
-import { judge, riskOf, type Evidence } from './verdict.js';
+import { judge, riskOf, type Evidence } from './assessment.js';
 
 export interface Auditor extends Omit<Evidence, 'searched' | 'lastOwner'> {
   readonly inventory: Inventory;

@@ -15,7 +15,7 @@ beforeEach(() => {
 afterEach(() => time.dispose());
 
 const runOut = () => time.runUntil(() => false);
-const rings = (...bodies: string[]) => bodies.map((body) => ({ body, group: body[0] }));
+const messages = (...bodies: string[]) => bodies.map((body) => ({ body, group: body[0] }));
 
 function deployed(
   name: WorkerName,
@@ -73,7 +73,7 @@ it('retries only the failed message, until it is a dead letter', async () => {
   const { queue } = deployed('apply', async (batch) =>
     batch.filter(({ body }) => body === 'bad').map(({ id }) => id),
   );
-  await queue.send(rings('bad', 'good'));
+  await queue.send(messages('bad', 'good'));
   await runOut();
   expect(batches).toEqual(['bad good', ...Array(WORKERS.apply.maxReceives - 1).fill('bad')]);
   expect(queue.deadLetters).toMatchObject([{ body: 'bad' }]);
@@ -87,8 +87,8 @@ it.each<[string, () => Promise<string[]>]>([
   'blocks the group of an invocation that %s until its message is visible again',
   async (outcome, first) => {
     const { queue } = deployed('apply', async () => (batches.length === 1 ? first() : []));
-    await queue.send(rings('a1'));
-    setTimeout(() => queue.send(rings('a2', 'b1')), 10_000);
+    await queue.send(messages('a1'));
+    setTimeout(() => queue.send(messages('a2', 'b1')), 10_000);
     await runOut();
 
     expect(batches).toEqual(['a1', 'b1', 'a1 a2']);

@@ -67,10 +67,10 @@ export function describeQueueContract(
 
     it('never takes a repeated body for a duplicate', async () => {
       const bed = await create({ fifo: true });
-      const notifyScopes = { body: 'ring', group: 'zone' };
-      await bed.queue.send([notifyScopes, notifyScopes]);
-      await bed.queue.send([notifyScopes]);
-      expect(await drain(bed)).toEqual(['ring', 'ring', 'ring']);
+      const message = { body: 'same', group: 'zone' };
+      await bed.queue.send([message, message]);
+      await bed.queue.send([message]);
+      expect(await drain(bed)).toEqual(['same', 'same', 'same']);
     });
 
     it('blocks a group while one of its messages is in flight, and no other', async () => {

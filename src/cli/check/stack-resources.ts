@@ -61,13 +61,8 @@ function checkLink(report: Report, link: StackResource, context: ClaimContext): 
   const declarer = { ...link, carrier: { kinds }, carrierKey: carrierKeyAt(link.origin) };
   const parseContext = { catalog, settings: context.settings, origin: 'stack' } as const;
   for (const declaration of declarationsInEntry(entry, keywordsOf(catalog))) {
-    const meaning = interpretOnAny(declaration, parseContext, kinds);
-    addClaims(
-      report,
-      meaning,
-      { ...declarer, origin: link.originOf(declaration.written) },
-      context,
-    );
+    const parsed = interpretOnAny(declaration, parseContext, kinds);
+    addClaims(report, parsed, { ...declarer, origin: link.originOf(declaration.written) }, context);
   }
 }
 

@@ -3,7 +3,7 @@ import type { CommonOptions, Run } from '../command.js';
 import { accessTo, type Access } from '../connect/access.js';
 import { openDeployment } from '../connect/deployment.js';
 import { linksOf } from '../connect/live-link.js';
-import type { EachVerdict } from '../explain/each.js';
+import type { EachMatch } from '../explain/each.js';
 import { findSubjects, type Finding } from '../explain/find.js';
 import {
   explainLink,
@@ -33,7 +33,7 @@ interface Answer {
   readonly subject: string;
   readonly links: readonly ExplainedLink[];
   readonly unknown: readonly string[];
-  readonly each: readonly EachVerdict[];
+  readonly each: readonly EachMatch[];
   /** If the subject has no link now: the last entries of the links that had its name. */
   readonly history: readonly PrintedEntry[];
   /** How many links there are, of which the limit may have left some out. */

@@ -74,7 +74,7 @@ async function settingsIn(ledger: Ledger, home: Home): Promise<Settings | undefi
   return stored && new MemberCache(ledger, { ...defaultSettings(home), ...stored }).load();
 }
 
-export async function openLedger(cloud: Cloud, table: string): Promise<Ledger> {
+async function openLedger(cloud: Cloud, table: string): Promise<Ledger> {
   const ledger = new Ledger(cloud.table(table), cloud.clock);
   const format = await ledger.open('read').catch((error: Error) => {
     if (error instanceof LedgerFormatError) throw new CommandError(error.message);

@@ -4,7 +4,7 @@ import type { Resource } from '../../model/resource.js';
 import { quote } from '../../model/suggest.js';
 
 /** Whether an `each` entry matches a resource, and why. */
-export interface EachVerdict {
+export interface EachMatch {
   readonly entry: string;
   readonly resource: string;
   readonly matches: boolean;
@@ -23,8 +23,8 @@ export function hasEachEntries({ links }: Settings): boolean {
   return Object.values(links).some(eachOf);
 }
 
-/** A verdict for each entry of the resource's kind. */
-export function judgeEachEntries(resource: Resource, settings: Settings): EachVerdict[] {
+/** Compares a resource with every `each` entry of its kind. */
+export function matchEachEntries(resource: Resource, settings: Settings): EachMatch[] {
   return Object.entries(settings.links).flatMap(([name, entry]) => {
     const each = eachOf(entry);
     if (each?.kind !== resource.ref.kind) return [];

@@ -5,7 +5,7 @@ import type { Access } from '../connect/access.js';
 import { parseSelection } from '../connect/references.js';
 import { readEntries, type Entry } from '../status/entries.js';
 import { isNamed } from '../status/matching.js';
-import { eachEntryOf, hasEachEntries, judgeEachEntries, type EachVerdict } from './each.js';
+import { eachEntryOf, hasEachEntries, matchEachEntries, type EachMatch } from './each.js';
 import { subjectsIn } from './subjects.js';
 import { readResource, whyNameIsUnknown, whyResourceIsUnknown } from './unknown.js';
 
@@ -15,7 +15,7 @@ export interface Finding {
   readonly entries: readonly Entry[];
   readonly unknown: readonly string[];
   /** If the argument is a resource: how it fares with the `each` entries of its kind. */
-  readonly each: readonly EachVerdict[];
+  readonly each: readonly EachMatch[];
 }
 
 type Test = (entry: Entry) => boolean;
@@ -72,7 +72,7 @@ async function find(
     const resources = [...records.values()].flatMap(({ value }) => value.resource ?? []);
     return {
       entries: remembered,
-      each: resources.flatMap((one) => judgeEachEntries(one, settings)),
+      each: resources.flatMap((one) => matchEachEntries(one, settings)),
     };
   }
 
@@ -80,7 +80,7 @@ async function find(
   if (Array.isArray(resource)) return { unknown: resource };
   const entries = await entriesOf(resource, access);
   const unknown = entries.length > 0 ? [] : await whyResourceIsUnknown(resource, access);
-  return { entries, unknown, each: judgeEachEntries(resource, settings) };
+  return { entries, unknown, each: matchEachEntries(resource, settings) };
 }
 
 function entriesOf({ ref }: Resource, { ledger }: Access): Promise<Entry[]> {

@@ -124,8 +124,8 @@ export async function whyResourceIsUnknown(
     if (group && inherited[`${written}=${declarationText(declaration)}`]) {
       return `${written} is a copy of the tag on its group, and only the group's tag has an effect. See "latebind explain ${group.kind}/${group.id}".`;
     }
-    const meaning = interpret(declaration, { catalog, settings, origin: 'tag', carrier });
-    return isStatusReason(meaning) ? `${written}: ${meaning.message}` : [];
+    const parsed = interpret(declaration, { catalog, settings, origin: 'tag', carrier });
+    return isStatusReason(parsed) ? `${written}: ${parsed.message}` : [];
   });
   const reasons = [...(ignored ? [ignored] : []), ...faults];
   if (reasons.length > 0) return reasons;

@@ -139,12 +139,11 @@ function whyDenied(
 ): string | undefined {
   const { resource, kind } = source;
   const [declaration] = declarationsInTags(tagsOf([slot], source), kind.cloud, ['dns']);
-  const meaning =
+  const parsed =
     declaration && interpret(declaration, { catalog, settings, origin: 'tag', carrier: kind });
-  if (!meaning || isStatusReason(meaning))
-    return meaning?.message ?? `A tag cannot declare ${name}.`;
-  const context = { settings, slot: meaning.slot, claimant: resource.ref.account };
-  return formFor(catalog, 'dns').form.preview(meaning.spec, context).find(isStatusReason)?.message;
+  if (!parsed || isStatusReason(parsed)) return parsed?.message ?? `A tag cannot declare ${name}.`;
+  const context = { settings, slot: parsed.slot, claimant: resource.ref.account };
+  return formFor(catalog, 'dns').form.preview(parsed.spec, context).find(isStatusReason)?.message;
 }
 
 function commandFor({ resource, kind }: Match, tags: Tags, { home }: Settings): string[] {

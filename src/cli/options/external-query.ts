@@ -1,5 +1,6 @@
 import type { Readable } from 'node:stream';
 import { z } from 'zod';
+import { parseJson } from '../../util/parse-json.js';
 import { CommandError } from '../output/exit.js';
 import { DURATION_HELP, parseSeconds } from './duration.js';
 
@@ -27,12 +28,8 @@ export async function readExternalQuery(stdin: Readable): Promise<z.output<typeo
     if (bytes.length > MAX_BYTES)
       throw new CommandError(`The query is longer than 64 KiB. ${SHAPE}`);
   }
-  let json: unknown;
-  try {
-    json = JSON.parse(new TextDecoder().decode(bytes));
-  } catch {
-    throw new CommandError(`Standard input is not valid JSON. ${SHAPE}`);
-  }
+  const json = parseJson(new TextDecoder().decode(bytes));
+  if (json === undefined) throw new CommandError(`Standard input is not valid JSON. ${SHAPE}`);
   const { data, error } = querySchema.safeParse(json);
   if (data) return data;
   const faults = error.issues.map(({ path, message }) => [...path.map(String), message].join(': '));

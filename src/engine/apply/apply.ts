@@ -10,6 +10,9 @@ import { compareScope } from './compare.js';
 import { triage } from './starvation.js';
 import type { Turn } from './turn.js';
 
+// Discover puts a mark on each link that needs work. In its turn, which is its share of an
+// invocation, a scope works through those marks. One round reconciles one slice of them.
+
 /** Throttling is usually brief, so this many failed reads are retried before status shows one. */
 const QUIET_READ_FAILURES = 2;
 /** The queue's delay and a little more. A scope that has waited longer is behind a backlog. */

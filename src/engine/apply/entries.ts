@@ -12,7 +12,7 @@ import { isPartOf } from '../shared/values.js';
 import type { Goal } from './goal.js';
 import type { Planned, Work } from './work.js';
 
-// Words a link's history, without I/O. An entry gets a trigger only if that alone explains it.
+// Builds a link's history entries, without I/O. An entry names a call only if that alone explains it.
 
 type Cause = Pick<HistoryEntry, 'why' | 'declaredBy' | 'trigger' | 'followed'>;
 

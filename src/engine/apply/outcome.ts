@@ -71,7 +71,7 @@ export function mayPass(why: StatusReason): boolean {
 }
 
 export function failed(record: LinkRecord, why: StatusReason): Result {
-  // A wait gets tries of its own once other failures have used them up, since it will soon be over.
+  // A new `Waiting` refusal will soon be over, so it is retried even if no retries are left.
   const isNewWait = stateOf(why) === 'Waiting' && leadRow(record)?.reason !== why.reason;
   const before = isNewWait && record.attempts === MAX_RETRIES ? 0 : (record.attempts ?? 0);
   const attempts = Math.min(before + 1, MAX_RETRIES);

@@ -49,7 +49,7 @@ export function withLanded(
   return { ...record, owned: record.owned ?? 'created', written, repairs };
 }
 
-/** Owns whatever is there of all that latebind wrote or set out to write. */
+/** Records as owned the live members that latebind wrote or began to write. */
 function withLandedParts(goal: Goal, live: unknown, now: number): LinkRecord {
   const { record } = goal;
   const { current } = inspect(goal, record, live, knownValues(record));

@@ -150,7 +150,7 @@ async function planAll(
 /** Whether the link is known not to exist, now that its write is over. */
 function isAbsent({ goal, read, result, plan: made }: Work): boolean {
   if (!read || !result || result.record.owned) return false;
-  // A link that is no longer owned after a deletion was deleted.
+  // The link is no longer owned, so a planned deletion has succeeded.
   const deleted = made?.change !== undefined && made.change.to === undefined;
   return deleted || inspect(goal, result.record, read.live).current === undefined;
 }

@@ -20,7 +20,7 @@ export interface AuditedCall {
   readonly values?: readonly string[];
 }
 
-/** What an event, or latebind itself, says is worth a look. No link is written on a hint's word. */
+/** Names something to read, after an event or for latebind itself. A hint alone causes no write. */
 export type Hint =
   | {
       readonly type: 'resource';

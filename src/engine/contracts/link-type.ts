@@ -40,7 +40,10 @@ export interface LinkType<Target = unknown, Value = unknown, Live = unknown> {
   readonly inParts?: boolean;
 
   id(target: Target): string;
-  /** `<writer's name>:<anything>`. Links that share a scope are never written concurrently. */
+  /**
+   * `<writer's name>:<anything>`. Links that share a scope are never written concurrently.
+   * Nor are scopes of four or more parts whose first two are equal; see `groupOf`.
+   */
   scope(target: Target): string;
   /** The order in which a scope lists its links, so that a slice of a backlog reads few pages. */
   order?(target: Target): string;

@@ -51,7 +51,7 @@ export async function hintsOfInterest(
   return readHints.filter((_, index) => !needless[index]);
 }
 
-/** Whether a resource that was left unread a short while ago may be what a new search is for. */
+/** Whether a resource whose read was recently skipped may match a new search. */
 export function unreadMayMatch(search: Search, record: ResourceRecord, now: number): boolean {
   const unread = recentlyUnread(record, now);
   return unread !== undefined && mayHaveTags(search, unread.tagTexts);

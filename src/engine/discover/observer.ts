@@ -98,7 +98,7 @@ export class Observer {
   }
 
   /**
-   * Reads resources of one kind and place in one call, and gives those that it has taken in.
+   * Reads resources of one kind and place in one call, and returns those that it saved.
    * The others need `observe`: only a read of its own can say that a resource is missing.
    */
   async observeTogether(requests: readonly Request[], records: Records): Promise<ResourceRef[]> {

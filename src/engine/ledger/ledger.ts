@@ -100,7 +100,7 @@ export class Ledger {
     return new KeySet(new Partition(this.table, `watch#${topic}`));
   }
 
-  /** The keys of the resources that may match a search. Their records have the last word. */
+  /** The keys of the resources that may match a search. Each one's own record decides. */
   matches(searchId: string): KeySet {
     return new KeySet(new Partition(this.table, `match#${searchId}`));
   }

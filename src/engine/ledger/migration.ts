@@ -22,7 +22,7 @@ interface OldSearch extends IndexedSearch {
 
 const OLD_PARTITIONS = ['resource', 'declarer', 'search'] as const;
 /** Format 1's functions check the format before each batch, and time out after 120 s. */
-export const OLD_FUNCTIONS_END_MS = 130_000;
+const OLD_FUNCTIONS_END_MS = 130_000;
 const ITEMS_AT_ONCE = 500;
 
 /**

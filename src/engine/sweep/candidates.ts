@@ -10,7 +10,7 @@ import type { Engine } from '../shared/context.js';
 
 /**
  * The kinds that may have something of interest in a place, going by its tag index. The index only
- * chooses what to list. Nothing is saved, and so nothing is deleted, on its word.
+ * chooses what to list. Nothing is saved or deleted because of the index alone.
  */
 export async function candidateKinds(
   { sources, settings, catalog }: Engine,

@@ -5,7 +5,7 @@ import type { Engine } from '../shared/context.js';
 
 const DECLARERS_AT_ONCE = 25;
 const CHUNKS_AT_ONCE = 4;
-/** Discover has a claim written before its rivals are known, so it is used only near the time-out. */
+/** Work goes to discover only near the time-out, since discover does not wait for rival claims. */
 const OVERTIME_MS = 8 * 60_000;
 
 /**

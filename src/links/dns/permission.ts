@@ -18,8 +18,8 @@ export function longestRules(name: string, rules: readonly ZoneRule[]): ZoneRule
 /** The config's rules for the zone and the name that a target asks for. */
 export function rulesOfTarget(target: DnsTarget, settings: Settings): ZoneRule[] {
   const name = target.grant?.domain ?? target.name;
-  const meaning = settings.zones.filter((rule) => ruleMeans(rule, target, settings, name));
-  return longestRules(name, meaning);
+  const matching = settings.zones.filter((rule) => ruleMeans(rule, target, settings, name));
+  return longestRules(name, matching);
 }
 
 /** The rules that allow the claimant to use the name, or the reason why none does. */

@@ -36,7 +36,7 @@ const GRANTED: Record<Grant['sort'], string> = {
   delegation: 'control of',
 };
 
-export function describeGrant({ sort, domain }: Grant): string {
+function describeGrant({ sort, domain }: Grant): string {
   return `It would grant ${GRANTED[sort]} ${domain} and every name below it`;
 }
 
