@@ -98,7 +98,8 @@ export class Claim {
 
   /** An earlier form stays with the source that it had, and so loses one that is renamed. */
   get mayHaveLostSource(): boolean {
-    return this.now?.certain === false && (this.hadLostSource || this.values.size > 1);
+    const wasRenamed = this.source.thing.reference !== this.first.reference;
+    return this.now?.certain === false && (this.hadLostSource || wasRenamed);
   }
 
   /** Whether it is still the claim that stood by at the last rest. */

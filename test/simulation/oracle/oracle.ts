@@ -89,8 +89,8 @@ export class Oracle {
       const listed = isListed(link, this.stage.truth.switches.narrowed);
       if (memory.mayBePaused || !listed)
         memory.unreadSince = Math.min(memory.unreadSince, Date.now());
-      memory.everLeftAlone ||= claims.some((claim) =>
-        listed ? claim.mayNotWrite : claim.mayRetain,
+      memory.everLeftAlone ||= claims.some(
+        (claim) => claim.mayNotWrite || (!listed && claim.mayRetain && !claim.now?.certain),
       );
       const [before, after] = [memory.content, link.read()];
       if (before?.value === after?.value) continue;
