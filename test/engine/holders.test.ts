@@ -626,3 +626,39 @@ describe("a group's members", () => {
     expect(await scene.states()).toEqual(['Ready/InSync', 'Ready/InSync']);
   });
 });
+
+test("a standby is told that it follows the tag that was removed from an entry's source", async () => {
+  const scene = await Scene.start({ links: { db: { dns: `${NAME} from=rds-instance/db` } } });
+  const database = await scene.boundDatabase();
+  scene.aws.resources.untag(database, ['latebind:dns']);
+  await scene.runUntilIdle();
+  const next = await scene.boundDatabase('next');
+  const row = (await scene.status()).find(({ declaredBy }) => declaredBy === next.arn);
+  expect(row?.message).toContain('If the holder goes, this claim takes over.');
+  scene.aws.resources.delete(database);
+  await scene.runUntilIdle();
+  expect(scene.lookup(NAME)).toEqual([next.endpoint]);
+});
+
+test('a database that an `each` entry names keeps a protected name through a rename', async () => {
+  const each = { kind: 'rds-instance', where: { env: 'prod' } };
+  const links = { all: { each, dns: '@tag:app@.example.com' } };
+  const scene = await Scene.start({ links });
+  const tags = { env: 'prod', app: 'db' };
+  const database = scene.aws.rds.instances.create({ name: 'db', tags, delayMs: 0 });
+  await scene.runUntilIdle();
+  await scene.redeploy({ links, zones: [{ domain: 'example.com', protect: [NAME] }] });
+  const renamed = scene.aws.rds.rename(database, 'orders');
+  await scene.runUntilIdle();
+  const answers = scene.watch(NAME);
+  // Without the deployment's sweep, the newcomer's claim is the first to be allowed.
+  const stop = scene.wire.inject((call) =>
+    call.function === 'sweep' ? { type: 'crash', when: 'before' } : undefined,
+  );
+  scene.deploy({ config: { zones: [{ domain: 'example.com' }], links } });
+  scene.database('newcomer', NAME);
+  await scene.runFor(MINUTE);
+  stop();
+  await scene.runUntilIdle();
+  expect(answers).toEqual([renamed.endpoint]);
+});

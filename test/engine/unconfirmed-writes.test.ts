@@ -110,3 +110,46 @@ test('a record that someone makes after an unconfirmed deletion is not overwritt
   expect(scene.lookup(NAME)).toEqual(['theirs.example.net']);
   expect(await scene.states()).toEqual(['Conflict/ForeignValue']);
 });
+
+test('half of an alias pair goes with its source, after a crash before the deletion', async () => {
+  const scene = await Scene.start();
+  const tags = { 'latebind:dns': NAME };
+  const balancer = scene.aws.elbv2.loadBalancers.create({ name: 'web', tags, delayMs: 0 });
+  scene.aws.elbv2.setIpAddressType(balancer, 'dualstack');
+  await scene.runUntilIdle();
+  expect(scene.records()).toHaveLength(2);
+  scene.wire.injectOnce(isChange, { type: 'crash', when: 'before' });
+  scene.aws.route53.deleteRecord(ZONE, NAME, 'AAAA');
+  scene.aws.resources.delete(balancer, { delayMs: 0 });
+  await scene.runUntilIdle();
+  expect(scene.records()).toEqual([]);
+});
+
+test('drift is repaired on a record that follows a deletion that was sent twice', async () => {
+  const scene = await Scene.start();
+  const database = await scene.boundDatabase();
+  scene.wire.injectOnce(isChange, { type: 'lose-reply', lateByMs: 2 * MINUTE });
+  scene.aws.resources.delete(database, { delayMs: 0 });
+  await scene.runFor(4 * MINUTE);
+  const next = scene.database('next', NAME);
+  await scene.runFor(2 * MINUTE);
+  scene.aws.route53.putRecord(ZONE, { name: NAME, type: 'CNAME', values: ['oops.example.net'] });
+  await scene.runUntilIdle();
+  expect(scene.lookup(NAME)).toEqual([next.endpoint]);
+});
+
+test('remove deletes a creation that arrives late, if the standbys are tied', async () => {
+  const { scene, organization, units } = await startOrganization();
+  organization.addAccount({ id: NEWCOMER, unit: units.production });
+  await scene.sweep();
+  scene.wire.injectOnce(isChange, { type: 'lose-reply', lateByMs: 10 * MINUTE });
+  scene.database('db', NAME, { account: SHOP });
+  await scene.runFor(MINUTE);
+  for (const name of ['one', 'two']) scene.database(name, NAME, { account: NEWCOMER });
+  await scene.runFor(2 * MINUTE);
+  organization.moveAccount(SHOP, units.staging);
+  await scene.runFor(MINUTE);
+  expect(await latebind(scene, `remove ${NAME} --yes`)).toMatchObject({ code: 0 });
+  await scene.runUntilIdle();
+  expect(scene.records()).toEqual([]);
+});

@@ -1,7 +1,7 @@
 import type { Settings } from '../../model/config.js';
 import { isStatusReason, leadRow, stateOf, type StatusReason } from '../../model/status.js';
 import type { Form, LinkType } from '../contracts/link-type.js';
-import { mayBeOwned, type Claim, type LinkRecord } from '../ledger/records.js';
+import { mayBeOwned, type Claim, type HolderState, type LinkRecord } from '../ledger/records.js';
 import type { LinkState } from '../ledger/scope.js';
 import { claimantOf, isLost } from '../shared/claim-state.js';
 import { isRevocable } from '../shared/revocation.js';
@@ -32,6 +32,8 @@ export interface Goal {
   readonly ended: boolean;
   /** An operator has asked for its deletion, and its holders have lost their right to it. */
   readonly revoked?: boolean;
+  /** Another claim gets it once the revoked holders are gone. */
+  readonly awaited?: boolean;
   /** Why a sibling keeps it from being written. */
   readonly obstacle?: StatusReason;
   /** The sibling that its declaration now asks for instead. */
@@ -81,8 +83,8 @@ export function goalOf(
       claim.standing === 'gone' &&
       formOf(type, claim)?.invitesTakeover,
   );
-  const electBy = (test: (claim: Claim) => boolean): Election =>
-    elect(before, {
+  const electBy = (test: (claim: Claim) => boolean, state: HolderState = before): Election =>
+    elect(state, {
       claims: dangling.length > 0 ? dangling : claims,
       now,
       written,
@@ -122,7 +124,8 @@ export function goalOf(
     const aim = { to: 'withdraw', sourceGone: true } as const;
     const inZone = permitFor(type, { ...lead, trusted: true }, settings, undefined);
     const mode = isStatusReason(inZone) ? settings.mode : inZone;
-    return { ...facts, aim, mode, ended: lead.ended !== undefined, revoked: true };
+    const awaited = electBy(() => false, { ...holderState, holders: [] }).holders.length > 0;
+    return { ...facts, aim, mode, ended: lead.ended !== undefined, revoked: true, awaited };
   }
   // If claims share a link, the most cautious mode applies.
   const modes = holders.map(({ meaning }) => meaning.mode);

@@ -9,6 +9,7 @@ import {
   keepOrCutOver,
   lastingTie,
   outranks,
+  removedTagOf,
   successorOf,
   type ElectionContext,
 } from './election.js';
@@ -159,10 +160,10 @@ function isPassedOver(
 
 function successorsOf(holders: readonly Claim[], context: ElectionContext): Election['successors'] {
   // A tag ends with its resource. A reference or selector only loses its source.
-  const tag = holders.find(({ meaning }) => !meaning.selection);
-  const gone: Claim | undefined = tag
-    ? { ...tag, standing: 'gone', ended: context.now }
-    : holders[0];
+  const [lead] = holders;
+  const tag =
+    holders.find(({ meaning }) => !meaning.selection) ?? (lead && removedTagOf(lead, context));
+  const gone: Claim | undefined = tag ? { ...tag, standing: 'gone', ended: context.now } : lead;
   const successorAt = (now: number): Claim | undefined =>
     gone && successorOf(gone, { ...context, now, isLive: () => false });
   const next = successorAt(context.now);

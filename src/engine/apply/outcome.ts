@@ -30,7 +30,10 @@ export function withIntent(
   const others = record.intents.filter(({ value }) => !sameJson(value, change?.to));
   const repeated = others.length < record.intents.length || undefined;
   const intent = { value: change?.to, at: now, repeated, repairs: change?.repairs, entry };
-  return { ...record, intents: [...others, intent] };
+  const earlier = others.map((one) =>
+    one.value === undefined ? { ...one, superseded: true } : one,
+  );
+  return { ...record, intents: [...earlier, intent] };
 }
 
 export function withoutChange({ record, why: state }: Plan, now: number): Result {

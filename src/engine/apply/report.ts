@@ -73,7 +73,8 @@ export function report(
     const why = withdrawn && state.broken ? sourceFailed(claim, state) : state;
     return { declarer: claim.declarer, ...nextRow(earlier.get(claim.declarer), facts, why, now) };
   });
-  const removing = goal.revoked && !isRemoved(goal, record);
+  // A write that may yet arrive keeps a removal open, unless another claim waits for the link.
+  const removing = goal.revoked && (goal.awaited ? record.owned !== undefined : mayBeOwned(record));
   return {
     record: {
       ...record,
@@ -84,11 +85,6 @@ export function report(
     changes: rows.flatMap(({ change }) => change ?? []),
     removing,
   };
-}
-
-/** A write that may yet arrive keeps a removal open, unless another claim waits for the link. */
-function isRemoved({ election }: Goal, record: LinkRecord): boolean {
-  return election.standbys.length > 0 ? !record.owned : !mayBeOwned(record);
 }
 
 function holderReason(claim: Claim, goal: Goal, result: Result): StatusReason {

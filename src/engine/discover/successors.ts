@@ -1,4 +1,8 @@
-import { declarationsInTags, declarationText } from '../../model/declarations.js';
+import {
+  declarationsInEntry,
+  declarationsInTags,
+  declarationText,
+} from '../../model/declarations.js';
 import type { Kind } from '../../model/kind.js';
 import {
   EVERYWHERE,
@@ -12,6 +16,7 @@ import {
 import { errorText } from '../../util/error-text.js';
 import { once } from '../../util/once.js';
 import { keywordsOf, kindNamed } from '../contracts/catalog.js';
+import { eachEntriesFor } from '../declarations/each.js';
 import type { ResourceRecord } from '../ledger/records.js';
 import type { Engine } from '../shared/context.js';
 import { isRecentReplacement } from '../shared/replacement.js';
@@ -134,8 +139,12 @@ export class SuccessorSearch {
   }
 
   /** The names that it declares, except those with a placeholder for its own ID or ARN. */
-  private namesOf({ tags = {} }: Resource, kind: Kind): string[] {
-    return declarationsInTags(tags, kind.cloud, keywordsOf(this.engine.catalog))
+  private namesOf(resource: Resource, kind: Kind): string[] {
+    const keywords = keywordsOf(this.engine.catalog);
+    // An `each` entry can cover thousands of resources, so it costs a listing only for a database.
+    const entries = kind.renamable ? eachEntriesFor(resource, this.engine.settings) : [];
+    return declarationsInTags(resource.tags ?? {}, kind.cloud, keywords)
+      .concat(entries.flatMap(({ entry }) => declarationsInEntry(entry, keywords)))
       .flatMap((declaration) =>
         declarationText(declaration)
           .toLowerCase()

@@ -204,6 +204,8 @@ export interface Intent {
   readonly at: number;
   /** It was sent more than once, so even after it has landed, another copy may. */
   readonly repeated?: boolean;
+  /** It is a deletion, and latebind has since set out to write the link again. */
+  readonly superseded?: boolean;
   /** It undoes someone else's write, and counts as a repair once it has landed. */
   readonly repairs?: boolean;
   /** For the history, until it is known what became of the write. */
