@@ -198,3 +198,18 @@ test('a refused change takes nothing down while the old source lives', async () 
   await scene.boundDatabase('next', `${NAME} priority=1`);
   expect(scene.lookup(NAME)).toEqual([old.endpoint]);
 });
+
+test('a retained record stays if its successor is refused, and then goes', async () => {
+  const scene = await Scene.start();
+  const first = await scene.boundDatabase('first', `${NAME} retain=true`);
+  const stop = scene.wire.inject((call) => (isChange(call) ? DENIED : undefined));
+  const next = await scene.boundDatabase('next', NAME);
+  scene.aws.resources.untag(first, ['latebind:dns']);
+  await scene.runUntilIdle();
+  expect(await scene.states()).toEqual(['Failed/MissingPermission']);
+  stop();
+  scene.aws.resources.delete(next, { delayMs: 0 });
+  await scene.runUntilIdle();
+  expect(scene.lookup(NAME)).toEqual([first.endpoint]);
+  expect(await scene.states()).toEqual([]);
+});

@@ -1,7 +1,7 @@
 import type { Settings } from '../../model/config.js';
 import { isStatusReason } from '../../model/status.js';
 import type { Claim, LinkRecord } from '../ledger/records.js';
-import { isLost } from '../shared/claim-state.js';
+import { isLost, leavesInPlace } from '../shared/claim-state.js';
 import { isPartOf, isThere, overlaps, viewOf } from '../shared/values.js';
 import { formOf, permitFor, type Goal } from './goal.js';
 
@@ -56,12 +56,18 @@ export function unwatched(goal: Goal): Goal {
 
 /** A value that latebind wrote counts as a match too, since a mode may later stop its removal. */
 function matchOf(goal: Goal, { matched, written }: LinkRecord): LinkRecord['matched'] {
-  const { election, claims, type, mode } = goal;
+  const { election, claims, type, mode, aim } = goal;
   const [lead] = election.holders;
   if (!lead || written === undefined) return matched;
-  // A successor that only observes has left its predecessor's value in place.
-  const givers = mode === 'observe' ? claims.filter((one) => isPartOf(type, one, written)) : [];
-  const [giver = lead] = givers.every(isLost) ? givers : [];
+  // A successor that only observes, or that went before it wrote, has left another's value in place.
+  const givers = claims.filter((one) => isPartOf(type, one, written));
+  const isLeft = aim.to === 'release' && !election.holders.some((one) => givers.includes(one));
+  const [giver = lead] =
+    mode === 'observe' && givers.every(isLost)
+      ? givers
+      : isLeft
+        ? givers.filter(leavesInPlace)
+        : [];
   return { declarer: giver.declarer, value: written };
 }
 

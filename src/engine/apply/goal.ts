@@ -3,7 +3,7 @@ import { isStatusReason, leadRow, stateOf, type StatusReason } from '../../model
 import type { Form, LinkType } from '../contracts/link-type.js';
 import { mayBeOwned, type Claim, type HolderState, type LinkRecord } from '../ledger/records.js';
 import type { LinkState } from '../ledger/scope.js';
-import { claimantOf, isLost } from '../shared/claim-state.js';
+import { claimantOf, isLost, leavesInPlace } from '../shared/claim-state.js';
 import { isRevocable } from '../shared/revocation.js';
 import { isPartOf, isThere, sameValue } from '../shared/values.js';
 import { elect, VACANT, type Election } from './holders.js';
@@ -139,7 +139,7 @@ export function goalOf(
     election.standbys.some(isLive);
   const aim: Goal['aim'] = superseded
     ? { to: 'keep' }
-    : aimOf(holders, record, type, declaredMode !== undefined, isLive);
+    : aimOf(holders, claims, record, type, declaredMode !== undefined, isLive);
   const permission = permitFor(type, lead, settings, aim.to === 'write' ? aim.value : undefined);
   if (!isStatusReason(permission))
     return { ...facts, aim, ended, mode: declaredMode ?? permission };
@@ -206,6 +206,7 @@ export function isVacant({ election: { holders, standbys }, ended, mode }: Goal)
 
 function aimOf(
   holders: readonly Claim[],
+  claims: readonly Claim[],
   { owned, target }: LinkRecord,
   type: LinkType,
   handsOff: boolean,
@@ -233,7 +234,10 @@ function aimOf(
   if (handsOff || retained || (owned === 'adopted' && type.keepsAdopted)) {
     return { to: ended ? 'release' : 'keep' };
   }
-  return owned === 'adopted' && !sourceGone ? { to: 'release' } : { to: 'withdraw', sourceGone };
+  // A successor that never got to write must not delete a value that its predecessor retains.
+  const predecessors = holders.some(isLive) ? [] : claims.filter(isLive);
+  const stays = predecessors.some(leavesInPlace) || (owned === 'adopted' && !sourceGone);
+  return stays ? { to: 'release' } : { to: 'withdraw', sourceGone };
 }
 
 export function disown(record: LinkRecord): LinkRecord {

@@ -1,6 +1,6 @@
 import type { Inspection } from '../contracts/link-type.js';
 import type { LinkRecord } from '../ledger/records.js';
-import { isLost } from '../shared/claim-state.js';
+import { isLost, leavesInPlace } from '../shared/claim-state.js';
 import { isPartOf, overlaps, sameValue } from '../shared/values.js';
 import type { Goal } from './goal.js';
 
@@ -27,7 +27,7 @@ export function removalWithin(
     undeletable !== undefined ||
     (owned === 'adopted' && type.keepsAdopted === true) ||
     !sameValue(type, from, written) ||
-    losers.some(({ meaning }) => meaning.retain === true || meaning.mode !== undefined) ||
+    losers.some(leavesInPlace) ||
     claims.some((claim) => !isLost(claim) && isPartOf(type, claim, from));
   return losers.length > 0 && !kept ? { from, to: undefined } : undefined;
 }

@@ -12,6 +12,11 @@ export function isLost({ standing }: Claim): boolean {
   return standing === 'gone' || standing === 'unselected';
 }
 
+/** Whether `retain=` or `mode=` keeps its link from being deleted. */
+export function leavesInPlace({ meaning }: Claim): boolean {
+  return meaning.retain === true || meaning.mode !== undefined;
+}
+
 export function hasNoSource({ verdict }: Claim): boolean {
   return verdict?.reason === 'SourceNotFound' || verdict?.reason === 'NoMatch';
 }
