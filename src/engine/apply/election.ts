@@ -108,23 +108,21 @@ function firstHolder(context: ElectionContext): Choice {
   return ifAgreed(best, context);
 }
 
-/** The ended claim of the holder's source, if that source's own tag had the holder's value. */
-export function removedTagOf(holder: Claim, { ended, shares }: ElectionContext): Claim | undefined {
-  const source = holder.source && resourceKey(holder.source.ref);
-  return ended.find((tag) => tag.declarer === source && shares(holder, tag));
-}
-
-/** The tag whose successor also succeeds a holder that has lost its source. */
-function tagOfSource(holder: Claim, context: ElectionContext): Claim | undefined {
+/** The ended claim of a deleted source whose own tag had the holder's value. */
+function tagOfSource(
+  holder: Claim,
+  { ended, candidates, shares }: ElectionContext,
+): Claim | undefined {
   if (holder.standing !== 'gone') return undefined;
+  const source = holder.source && resourceKey(holder.source.ref);
   // A holder that has another source in view waits for that, unless the old one was only renamed.
-  const ended = context.ended.filter(
-    (tag) => hasNoSource(holder) || context.candidates.some((claim) => isRenamed(tag, claim)),
-  );
+  const counts = (tag: Claim): boolean =>
+    hasNoSource(holder) || candidates.some((claim) => isRenamed(tag, claim));
+  const same = ended.filter((one) => shares(holder, one) && counts(one));
   // An edited holder names its new source, which may not exist, but still has the old one's value.
   return (
-    removedTagOf(holder, { ...context, ended }) ??
-    ended.find((tag) => context.shares(holder, tag) && !tag.meaning.selection && !tag.pooled)
+    same.find(({ declarer }) => declarer === source) ??
+    same.find(({ meaning, pooled }) => !meaning.selection && !pooled)
   );
 }
 
