@@ -662,3 +662,42 @@ test('a database that an `each` entry names keeps a protected name through a ren
   await scene.runUntilIdle();
   expect(answers).toEqual([renamed.endpoint]);
 });
+
+test("a fallback entry is told that it follows, after the tag of the holder's source has gone", async () => {
+  const account = '222222222222';
+  const arn = `arn:aws:rds:us-east-1:${account}:db:`;
+  const links = {
+    main: { dns: `${NAME} from=${arn}db priority=2` },
+    spare: { dns: `${NAME} from=${arn}spare priority=1` },
+  };
+  const config = { accounts: [account], zones: [{ domain: 'example.com', claimants: [account] }] };
+  const scene = await Scene.start(config);
+  const spare = scene.aws.rds.instances.create({ name: 'spare', account, delayMs: 0 });
+  const database = scene.database('db', NAME, { account });
+  await scene.runUntilIdle();
+  await scene.redeploy({ ...config, links });
+  await scene.runFor(2 * DAY);
+  scene.aws.resources.untag(database, ['latebind:dns']);
+  await scene.runUntilIdle();
+  const row = (await scene.status()).find(({ state }) => state === 'Standby');
+  expect(row?.message).toContain('this claim takes over');
+  scene.aws.resources.delete(database);
+  await scene.runUntilIdle();
+  expect(scene.lookup(NAME)).toEqual([spare.endpoint]);
+});
+
+test('a database that an `each` entry names loses its record while listings are refused', async () => {
+  const links = { all: { each: { kind: 'rds-instance' }, dns: '@name@.example.com' } };
+  const scene = await Scene.start({ links });
+  const database = scene.aws.rds.instances.create({ name: 'db', delayMs: 0 });
+  await scene.runUntilIdle();
+  expect(scene.lookup(NAME)).toEqual([database.endpoint]);
+  scene.wire.inject(({ operation, input }) =>
+    operation === 'DescribeDBInstances' && !JSON.stringify(input).includes('db"')
+      ? DENIED
+      : undefined,
+  );
+  scene.aws.resources.delete(database, { delayMs: 0 });
+  await scene.runFor(5 * MINUTE);
+  expect(scene.records()).toEqual([]);
+});

@@ -153,3 +153,19 @@ test('remove deletes a creation that arrives late, if the standbys are tied', as
   await scene.runUntilIdle();
   expect(scene.records()).toEqual([]);
 });
+
+test('half of an alias pair that someone makes after an unconfirmed deletion stays', async () => {
+  const scene = await Scene.start();
+  const tags = { 'latebind:dns': NAME };
+  const balancer = scene.aws.elbv2.loadBalancers.create({ name: 'web', tags, delayMs: 0 });
+  scene.aws.elbv2.setIpAddressType(balancer, 'dualstack');
+  await scene.runUntilIdle();
+  const [theirs] = scene.records();
+  scene.wire.injectOnce(isChange, { type: 'crash', when: 'after' });
+  scene.aws.resources.untag(balancer, ['latebind:dns']);
+  await scene.runFor(3 * MINUTE);
+  expect(scene.records()).toEqual([]);
+  scene.aws.route53.putRecord(ZONE, theirs!);
+  await scene.runUntilIdle();
+  expect(scene.records()).toEqual([theirs]);
+});

@@ -69,7 +69,7 @@ export function keepOrCutOver(holder: Claim, context: ElectionContext): Choice {
 }
 
 /** Rows 4 to 8: who takes over from a holder that has ended or has lost its source. */
-export function successorOf(holder: Claim, context: ElectionContext): Claim | undefined {
+function successorOf(holder: Claim, context: ElectionContext): Claim | undefined {
   const { candidates, shares, isLive } = context;
   const ended = holder.ended !== undefined;
   const sameValue = candidates.find((claim) => shares(holder, claim));

@@ -1,4 +1,5 @@
 import { isRenamed } from '../../model/resource.js';
+import { statusReason } from '../../model/status.js';
 import type { Claim, ClaimStamp, HolderState } from '../ledger/records.js';
 import { isInDoubt, isLost } from '../shared/claim-state.js';
 import { REPLACEMENT_AGE_MS } from '../shared/replacement.js';
@@ -9,8 +10,6 @@ import {
   keepOrCutOver,
   lastingTie,
   outranks,
-  removedTagOf,
-  successorOf,
   type ElectionContext,
 } from './election.js';
 
@@ -160,18 +159,24 @@ function isPassedOver(
 
 function successorsOf(holders: readonly Claim[], context: ElectionContext): Election['successors'] {
   // A tag ends with its resource. A reference or selector only loses its source.
-  const [lead] = holders;
-  const tag =
-    holders.find(({ meaning }) => !meaning.selection) ?? (lead && removedTagOf(lead, context));
-  const gone: Claim | undefined = tag ? { ...tag, standing: 'gone', ended: context.now } : lead;
-  const successorAt = (now: number): Claim | undefined =>
-    gone && successorOf(gone, { ...context, now, isLive: () => false });
+  const tag = holders.find(({ meaning }) => !meaning.selection);
+  const holder = tag ? { ...tag, ended: context.now } : holders[0];
+  if (!holder) return { claims: [] };
+  const [gone, ended] = [withoutSource(holder), context.ended.map(withoutSource)];
+  const successorAt = (now: number): Claim | undefined => {
+    const { winner } = choose(gone, { ...context, ended, now, isLive: () => false });
+    return winner === gone ? undefined : winner;
+  };
   const next = successorAt(context.now);
   if (!next) return { claims: [] };
   return {
     claims: context.candidates.filter((claim) => claim === next || context.shares(next, claim)),
     until: successorAt(Infinity) ? undefined : creationTime(next) + REPLACEMENT_AGE_MS,
   };
+}
+
+function withoutSource(claim: Claim): Claim {
+  return { ...claim, standing: 'gone', verdict: statusReason('SourceNotFound', '') };
 }
 
 function sharesLink(a: Claim, b: Claim, { same }: ElectionInput): boolean {

@@ -33,7 +33,9 @@ export function withIntent(
   const earlier = others.map((one) =>
     one.value === undefined ? { ...one, superseded: true } : one,
   );
-  return { ...record, intents: [...earlier, intent] };
+  // A deletion is recognised by the absence of what it deletes, which may be less than was written.
+  const deleted = record.owned && change?.to === undefined ? change?.from : undefined;
+  return { ...record, written: deleted ?? record.written, intents: [...earlier, intent] };
 }
 
 export function withoutChange({ record, why: state }: Plan, now: number): Result {

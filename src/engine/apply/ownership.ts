@@ -1,5 +1,5 @@
 import { sameJson } from '../../util/same-json.js';
-import type { Inspection, LinkType } from '../contracts/link-type.js';
+import type { Inspection } from '../contracts/link-type.js';
 import type { Intent, LinkRecord } from '../ledger/records.js';
 import { overlaps, sameValue } from '../shared/values.js';
 import { disown, type Goal } from './goal.js';
@@ -61,17 +61,6 @@ function withLandedParts(goal: Goal, live: unknown, now: number): LinkRecord {
   return { ...withLanded(record, current, landed), intents };
 }
 
-/** A value that latebind never wrote may have been made after its deletion, by someone else. */
-function wasDeleted(
-  { superseded }: Intent,
-  { current, remains }: Inspection<unknown>,
-  known: readonly unknown[],
-  type: LinkType,
-): boolean {
-  if (current === undefined) return true;
-  return !superseded && remains === undefined && !known.some((one) => overlaps(type, one, current));
-}
-
 /** Compares the live value with each unconfirmed write, to find out which of them took effect. */
 export function resolveIntents(
   goal: Goal,
@@ -89,9 +78,11 @@ export function resolveIntents(
     const { value } = intent;
     const seen = inspect(goal, record, live, value === undefined ? known : [value]);
     const { current } = seen;
+    // A value that latebind never wrote may have been made after its deletion, by someone else.
+    const isForeign = !intent.superseded && !known.some((one) => overlaps(type, one, current));
     const landed =
       value === undefined
-        ? wasDeleted(intent, seen, known, type)
+        ? current === undefined || isForeign
         : current !== undefined && sameValue(type, current, value);
     if (landed && value !== undefined) {
       resolved = withLanded(resolved, current, [intent]);

@@ -2,6 +2,7 @@ import {
   declarationsInEntry,
   declarationsInTags,
   declarationText,
+  type Declaration,
 } from '../../model/declarations.js';
 import type { Kind } from '../../model/kind.js';
 import {
@@ -67,7 +68,8 @@ export class SuccessorSearch {
       listing = await this.listOnce(kind, ref);
     } catch (error) {
       // Do not wait: a released public address may already belong to someone else.
-      if (kind.pooledAddress || (onlyRenames && hasWaited)) return undefined;
+      if (kind.pooledAddress) return undefined;
+      if (hasWaited && namesIn(this.tagsOf(leaving, kind)).length === 0) return undefined;
       return { status: 'failed', message: `Looking for its successor failed: ${errorText(error)}` };
     }
 
@@ -138,19 +140,29 @@ export class SuccessorSearch {
     );
   }
 
-  /** The names that it declares, except those with a placeholder for its own ID or ARN. */
   private namesOf(resource: Resource, kind: Kind): string[] {
-    const keywords = keywordsOf(this.engine.catalog);
+    const { catalog, settings } = this.engine;
     // An `each` entry can cover thousands of resources, so it costs a listing only for a database.
-    const entries = kind.renamable ? eachEntriesFor(resource, this.engine.settings) : [];
-    return declarationsInTags(resource.tags ?? {}, kind.cloud, keywords)
-      .concat(entries.flatMap(({ entry }) => declarationsInEntry(entry, keywords)))
-      .flatMap((declaration) =>
-        declarationText(declaration)
-          .toLowerCase()
-          .split(/[\s,]+/),
-      )
-      .filter((word) => word !== '' && !/=|@(id|arn)@/.test(word))
-      .map((word) => word.replace(/\.$/, ''));
+    const entries = kind.renamable ? eachEntriesFor(resource, settings) : [];
+    return namesIn([
+      ...this.tagsOf(resource, kind),
+      ...entries.flatMap(({ entry }) => declarationsInEntry(entry, keywordsOf(catalog))),
+    ]);
   }
+
+  private tagsOf({ tags = {} }: Resource, kind: Kind): Declaration[] {
+    return declarationsInTags(tags, kind.cloud, keywordsOf(this.engine.catalog));
+  }
+}
+
+/** Leaves out the names with a placeholder for the resource's own ID or ARN. */
+function namesIn(declarations: readonly Declaration[]): string[] {
+  return declarations
+    .flatMap((declaration) =>
+      declarationText(declaration)
+        .toLowerCase()
+        .split(/[\s,]+/),
+    )
+    .filter((word) => word !== '' && !/=|@(id|arn)@/.test(word))
+    .map((word) => word.replace(/\.$/, ''));
 }
