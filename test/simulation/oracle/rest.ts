@@ -79,7 +79,9 @@ function settleOwnership(stage: Stage, memory: Memory, rows: readonly StatusRow[
     stage.report.check('ownership-known', saysOwned === (memory.owned === 'yes'), fault);
   }
   if (memory.owned === 'yes' && content) return;
-  if (saysOwned) memory.owned = content ? 'yes' : 'maybe';
+  // latebind gives up a record that was replaced by another type, but it does not read a paused one.
+  const mayYetLetGo = memory.mayBePaused && memory.drifted && content?.type !== memory.ownType;
+  if (saysOwned) memory.owned = content && !mayYetLetGo ? 'yes' : 'maybe';
   else memory.disown();
 }
 
