@@ -7,6 +7,7 @@ import type { Arrangement, Sibling } from '../contracts/link-type.js';
 import type { Claim } from '../ledger/records.js';
 import { claimantOf } from '../shared/claim-state.js';
 import type { Engine } from '../shared/context.js';
+import { isThere } from '../shared/values.js';
 import { accountOf, goalOf, type Goal } from './goal.js';
 import { isAmong } from './holders.js';
 import { inspect } from './ownership.js';
@@ -124,10 +125,8 @@ function successorOf({ goal }: Work, family: readonly Work[]): Work | undefined 
   const [lead] = goal.election.holders;
   if (!lead || !goal.ended || !mayExist(goal) || !isWritable(goal) || lead.standing === 'gone')
     return undefined;
-  const edited = family.find(
-    (other) =>
-      !(isWritten(other) && other.state.record?.value.holders.includes(lead.declarer)) &&
-      other.goal.claims.some((claim) => isEditOf(lead, claim)),
+  const edited = family.find((other) =>
+    other.goal.claims.some((claim) => isEditOf(lead, claim) && !isWrittenFor(claim, other)),
   );
   // A link replaces only one, so several that have ended would wait for each other.
   const isAlone = family.filter((one) => one.goal.ended && mayExist(one.goal)).length === 1;
@@ -138,6 +137,13 @@ function successorOf({ goal }: Work, family: readonly Work[]): Work | undefined 
 function isWritten({ goal, read }: Work): boolean {
   const { record } = goal;
   return !!record.owned && (!read || inspect(goal, record, read.live).current !== undefined);
+}
+
+/** A claim that has taken a link over is its holder before the link has its value. */
+function isWrittenFor(claim: Claim, work: Work): boolean {
+  const { state, goal, read } = work;
+  const holds = state.record?.value.holders.includes(claim.declarer) === true;
+  return holds && isWritten(work) && (!read || isThere(goal.type, claim, read.live));
 }
 
 function isEditOf(old: Claim, { declarer, key, ended }: Claim): boolean {

@@ -468,3 +468,18 @@ test("a set that was edited to another's name and policy takes its place in one 
   expect(scene.batches()).toHaveLength(before + 1);
   expect(scene.records()).toMatchObject([{ values: [second.endpoint] }]);
 });
+
+test("a set that takes another's place never leaves the name blank, even after a crash", async () => {
+  const scene = await Scene.start({ zones: [{ domain: 'example.com', allow: ['routing'] }] });
+  const first = await scene.boundDatabase('first', `${APP} weight=9 set=a`);
+  const second = await scene.boundDatabase('second', `${APP} weight=2 set=b`);
+  scene.aws.resources.tag(second, { 'latebind:dns': `${APP} latency=true set=a` });
+  await scene.runUntilIdle();
+  const answers = scene.watch(APP);
+
+  scene.wire.injectOnce(isChange, { type: 'crash', when: 'before' });
+  scene.aws.resources.delete(first);
+  await scene.runUntilIdle();
+
+  expect(answers).toEqual([second.endpoint]);
+});
