@@ -90,7 +90,12 @@ export async function claimsOf(declaration: Declaration, declarer: Declarer): Pr
 
   const unexplained = claims.size === 0 || form.selectsEvery;
   if (selected.why && unexplained) reasons.push(selected.why);
-  const left = reasons.length > 0 ? own.filter(({ link }) => !claims.has(link)) : [];
+  const dropped = own.filter(({ link }) => !claims.has(link));
+  // Where each name is a source, an edit that names no ready one is waiting for its new source.
+  const waits = [...claims.values()].map(({ verdict }) => verdict);
+  const isEdit = form.defaultSource === 'names' && dropped.some((claim) => claim.text !== text);
+  if (isEdit && waits[0] && waits.every(Boolean)) reasons.push(waits[0]);
+  const left = reasons.length > 0 ? dropped : [];
   const carried = await carry(
     left.map((claim) => withSafeguards(claim, meaning)),
     text,

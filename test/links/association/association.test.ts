@@ -400,18 +400,21 @@ it('withdraws an authorization later if that is refused at first', async () => {
   expect(authorizations()).toEqual([]);
 });
 
-it('keeps a VPC that was taken off the list until every name on it resolves', async () => {
-  start();
-  createVpc('vpc-0a');
-  createZone({ 'latebind:vpcs': 'vpc-0a' });
-  await settled();
-  sandbox.aws.route53.tagZone('Z1', { 'latebind:vpcs': 'vpc-0b' });
-  await settled();
-  expect(vpcsOf()).toEqual(['vpc-0001', 'vpc-0a']);
-  createVpc('vpc-0b');
-  await settled();
-  expect(vpcsOf()).toEqual(['vpc-0001', 'vpc-0b']);
-});
+it.each(['vpc-0b', `arn:aws:ec2:us-east-1:${HOME}:vpc/vpc-0b`])(
+  'keeps a VPC that was taken off the list until %s exists',
+  async (name) => {
+    start();
+    createVpc('vpc-0a');
+    createZone({ 'latebind:vpcs': 'vpc-0a' });
+    await settled();
+    sandbox.aws.route53.tagZone('Z1', { 'latebind:vpcs': name });
+    await settled();
+    expect(vpcsOf()).toEqual(['vpc-0001', 'vpc-0a']);
+    createVpc('vpc-0b', {}, HOME, 'us-east-1');
+    await settled();
+    expect(vpcsOf()).toEqual(['vpc-0001', 'vpc-0b']);
+  },
+);
 
 describe('a spoke that denies access', () => {
   async function stateByVpc() {
