@@ -246,3 +246,20 @@ test('a list of accounts without an organization keeps the rows of an account th
   await scene.sweep();
   expect(await linkRows(scene)).toHaveLength(2);
 });
+
+test('a record stays if its account moves out while apply is about to write it', async () => {
+  const { scene, organization, units } = await startOrganization(({ workloads, production }) => ({
+    zones: [{ domain: 'example.com', claimants: [workloads] }],
+    links: { one: each(production) },
+  }));
+  const stop = scene.wire.inject(({ function: caller, service, writes }) => {
+    if (caller !== 'apply' || service !== 'dynamodb' || !writes) return undefined;
+    stop();
+    organization.moveAccount(SHOP, units.staging);
+    return { type: 'delay', ms: 30_000 };
+  });
+  const { endpoint } = database(scene);
+  await scene.runUntilIdle();
+  expect(scene.lookup(NAME)).toEqual([endpoint]);
+  expect(await linkRows(scene)).toMatchObject([KEPT]);
+});

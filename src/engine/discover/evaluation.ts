@@ -197,8 +197,11 @@ async function end(
  */
 async function isInUse({ ledger }: Engine, claim: Claim): Promise<boolean> {
   const [link] = await ledger.scope(claim.scope).records([claim.link]);
-  const exists = link && (link.owned ?? link.matched ?? link.intents[0]) !== undefined;
-  return exists === true && link.holders.includes(claim.declarer);
+  const holds = link?.holders.includes(claim.declarer) === true;
+  // Apply may be writing a ready claim just now, and would delete that link if the claim ended.
+  const isKnown = link?.rows.some(({ declarer }) => declarer === claim.declarer);
+  if (claim.standing === 'ready' && (holds || !isKnown)) return true;
+  return holds && (link.owned ?? link.matched ?? link.intents[0]) !== undefined;
 }
 
 async function isSpent({ ledger, catalog }: Engine, claim: Claim, now: number): Promise<boolean> {
