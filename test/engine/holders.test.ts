@@ -701,3 +701,16 @@ test('a database that an `each` entry names loses its record while listings are 
   await scene.runFor(5 * MINUTE);
   expect(scene.records()).toEqual([]);
 });
+
+test('a record stays with the name if two databases swap, although the new one has a typo', async () => {
+  const scene = await Scene.start();
+  const first = await scene.boundDatabase();
+  const answers = scene.watch(NAME);
+  scene.aws.rds.rename(first, 'db-before');
+  await scene.runFor(MINUTE);
+  scene.database('db', `${NAME} tll=30`);
+  await scene.runUntilIdle();
+  expect(answers).toEqual([]);
+  expect(scene.lookup(NAME)).toEqual([first.endpoint]);
+  expect(await scene.states()).toContain('Standby/HeldByAnother');
+});

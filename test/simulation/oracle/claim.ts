@@ -114,6 +114,13 @@ export class Claim {
     return createdAt >= holder.first.createdAt && at - createdAt < DAY;
   }
 
+  /** A database that takes its source's former name has its value, and so may keep the link. */
+  noticeNamesakes(resources: readonly Resource[]): void {
+    const { reference } = this.first;
+    if (this.source.thing.reference === reference) return;
+    this.ended ||= resources.some(({ thing }) => thing.reference === reference);
+  }
+
   /** `merelyMissing`: its resource or tag is not found, which counts only on a second read. */
   update(standings: readonly Standing[], merelyMissing: boolean): void {
     const at = Date.now();

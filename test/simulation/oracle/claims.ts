@@ -27,6 +27,8 @@ export class Claims {
     string,
     { source: Resource; reference: string; look: Look }
   >();
+  /** By a carrier's ARN and a type, the slot that has had them last, since the last rest. */
+  private readonly lastNamed = new Map<string, Slot>();
   private readonly declaredAt = new Map<Declaration, number>();
   private readonly lastClaimed = new Map<Link, Map<Slot, number>>();
 
@@ -62,6 +64,7 @@ export class Claims {
         const untagged = slot.carrier && !slot.declaration && stage === 'running';
         claim.inForce = [...this.forms.get(slot)!.possible];
         for (const form of claim.inForce) claim.cautions.add(form);
+        claim.noticeNamesakes(this.truth.resources);
         claim.update(
           own,
           link.canExist() && (stage === 'absent' || !!untagged) && this.isPlainEnd(claim),
@@ -84,6 +87,7 @@ export class Claims {
   catchUp(): void {
     this.labelled.clear();
     this.sightings.clear();
+    this.lastNamed.clear();
     for (const resource of this.truth.resources) resource.deleted = false;
     for (const [slot, forms] of this.forms) {
       const { declaration } = slot;
@@ -116,6 +120,7 @@ export class Claims {
     const forms = this.forms.get(slot) ?? { possible: new Set() };
     this.forms.set(slot, forms);
     const current = isCarried(slot) ? slot.declaration : undefined;
+    if (current) for (const form of this.formsOfNamesake(slot, current)) forms.possible.add(form);
     if (current && !current.mistyped) forms.possible.add(current);
     if (current && !this.declaredAt.has(current)) this.declaredAt.set(current, Date.now());
     // A name that a valid edit takes out goes at once, whether or not the new one is ready.
@@ -135,6 +140,15 @@ export class Claims {
         this.expand(slot, form, form === (forms.kept ?? current)),
       ),
     ];
+  }
+
+  /** A database that takes another's name may look like that one, with an edited tag. */
+  private formsOfNamesake(slot: Slot, { aim }: Declaration): Declaration[] {
+    if (!slot.carrier) return [];
+    const name = `${slot.carrier.thing.reference} ${aim.type}`;
+    const earlier = this.lastNamed.get(name) ?? slot;
+    this.lastNamed.set(name, slot);
+    return earlier === slot ? [] : [...this.forms.get(earlier)!.possible];
   }
 
   /** A new reference or selector can find a source whose end latebind has yet to learn of. */
