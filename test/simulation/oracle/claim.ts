@@ -28,6 +28,8 @@ export class Claim {
   /** The forms of its slot that latebind may have in force. */
   inForce: readonly Declaration[] = [];
   readySince: number | undefined;
+  /** It was declared before its source was ready. */
+  hasWaited = false;
   lapsedAt: number | undefined;
   /** At the last rest the link had its value; or it stood by, in these words. */
   held = false;
@@ -128,6 +130,7 @@ export class Claim {
     for (const { form, value } of standings) {
       this.forms.add(form);
       if (value !== undefined) this.values.add(value);
+      else this.hasWaited ||= this.readySince === undefined;
       if (value !== undefined && writes(form)) this.writable.add(value);
     }
     if (this.identity !== this.currentIdentity && this.stoodBy) {

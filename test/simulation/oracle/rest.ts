@@ -146,6 +146,9 @@ function outcomes(stage: Stage, memory: Memory): [Check?, ...(string | undefined
     return ['holder-stays', ...valuesOf(holders)];
   }
 
+  // Row 10 passes over a claim that is not ready when the holder goes, unless it is a replacement.
+  const mayHaveMissed = (claim: Claim, other: Claim): boolean =>
+    claim.hasWaited && other.lapsedAt !== undefined && !claim.couldReplace(other, Date.now());
   const highest = sure.find(
     (claim) =>
       !claim.standsBy &&
@@ -153,6 +156,7 @@ function outcomes(stage: Stage, memory: Memory): [Check?, ...(string | undefined
         (other) =>
           other.slot !== claim.slot &&
           other.account === claim.account &&
+          !mayHaveMissed(claim, other) &&
           Math.min(...claim.priorities) > Math.max(...other.priorities),
       ),
   );
