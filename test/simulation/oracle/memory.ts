@@ -34,6 +34,8 @@ export class Memory {
   remade = false;
   /** Its value is not its holder's, and latebind has not written since the last rest. */
   isLeftOver = false;
+  /** Its value is that of claims which have ended, and which may have retained it. */
+  isRetained = false;
   /** It has been paused, observed, or retained while denied, which also stops a write halfway. */
   everLeftAlone = false;
 

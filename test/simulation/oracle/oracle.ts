@@ -206,7 +206,7 @@ export class Oracle {
       if (memory.drifted) memory.edits.splice(-1, 1, Date.now());
       memory.adopted ||= before !== undefined && memory.mayBeAdopted;
       Object.assign(memory, { content: after, ownType: after?.type, drifted: false, owned: 'yes' });
-      memory.isLeftOver = false;
+      memory.isLeftOver = memory.isRetained = false;
       if (after) memory.seen.add(after.value);
       if (after) memory.ownValues.add(after.value);
       else memory.disown();

@@ -1,5 +1,6 @@
 import type { StatusRow } from '../../../src/model/status.js';
 import type { Stage } from '../actor.js';
+import { FAULTS } from '../faults.js';
 import type { Check } from '../report.js';
 import { wordsOf } from '../truth.js';
 import { checkAlarm } from './alarm.js';
@@ -15,6 +16,8 @@ import {
 import type { Party } from './table.js';
 
 const HOUR = 3_600_000;
+/** Without a fault, latebind knows within this time that a source is ready. */
+const POLL_MS = 30_000;
 
 /** Judges one link when latebind has had every chance to put it right, and starts a new stretch. */
 export function judgeAtRest(
@@ -25,6 +28,9 @@ export function judgeAtRest(
 ): void {
   const { link, content } = memory;
   settleOwnership(stage, memory, rows);
+  const givers = memory.claimsOf(content?.value);
+  if (givers.length > 0)
+    memory.isRetained = givers.every(({ now, mayRetain }) => !now && mayRetain);
   // It takes a sweep to resume repairs.
   const mayBeContested =
     memory.edits.filter((at) => at > sweptAt - 2 * HOUR).length > REPAIRS_PER_HOUR;
@@ -100,7 +106,10 @@ function outcomes(stage: Stage, memory: Memory): [Check?, ...(string | undefined
       isDormant || (now && !now.value) || mayHaveLostSource,
   );
   if (waiting.some(({ mayRetain }) => mayRetain)) return [];
-  const mayStay = memory.drifted || (memory.adopted && link.keptIfAdopted);
+  const mayStay =
+    memory.drifted ||
+    (memory.adopted && link.keptIfAdopted) ||
+    (memory.isRetained && waiting.length > 0);
   if (ready.length === 0) return mayStay && memory.content ? [] : ['nothing-dangles', undefined];
 
   const sure = ready.filter(({ now }) => now!.certain);
@@ -148,7 +157,11 @@ function outcomes(stage: Stage, memory: Memory): [Check?, ...(string | undefined
 
   // Row 10 passes over a claim that is not ready when the holder goes, unless it is a replacement.
   const mayHaveMissed = (claim: Claim, other: Claim): boolean =>
-    claim.hasWaited && other.lapsedAt !== undefined && !claim.couldReplace(other, Date.now());
+    claim.hasWaited &&
+    other.lapsedAt !== undefined &&
+    (claim.readySince! > other.lapsedAt - POLL_MS ||
+      stage.faults.struck(memory.restedAt, ...FAULTS, 'outage')) &&
+    !claim.couldReplace(other, Date.now());
   const highest = sure.find(
     (claim) =>
       !claim.standsBy &&
