@@ -213,3 +213,22 @@ test('a retained record stays if its successor is refused, and then goes', async
   expect(scene.lookup(NAME)).toEqual([first.endpoint]);
   expect(await scene.states()).toEqual([]);
 });
+
+test('an entry that is refused a retained record, and loses its source, still gets it later', async () => {
+  const scene = await Scene.start();
+  const first = await scene.boundDatabase('first', `${NAME} retain=true`);
+  const stop = scene.wire.inject((call) => (isChange(call) ? DENIED : undefined));
+  const next = scene.aws.rds.instances.create({ name: 'next', delayMs: 0 });
+  await scene.redeploy({ links: { web: { dns: `${NAME} from=rds-instance/next priority=1` } } });
+  scene.aws.resources.untag(first, ['latebind:dns']);
+  await scene.runUntilIdle();
+  stop();
+  scene.aws.resources.delete(next, { delayMs: 0 });
+  await scene.runUntilIdle();
+  await scene.sweep();
+  expect(scene.lookup(NAME)).toEqual([first.endpoint]);
+  expect(await scene.states()).toEqual(['Waiting/SourceNotFound']);
+  scene.aws.rds.instances.create({ name: 'next', delayMs: 0 });
+  await scene.runUntilIdle();
+  expect(scene.lookup(NAME)).toEqual([next.endpoint]);
+});

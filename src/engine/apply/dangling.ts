@@ -61,7 +61,7 @@ function matchOf(goal: Goal, { matched, written }: LinkRecord): LinkRecord['matc
   if (!lead || written === undefined) return matched;
   // A successor that only observes, or that went before it wrote, has left another's value in place.
   const givers = claims.filter((one) => isPartOf(type, one, written));
-  const isLeft = aim.to === 'release' && !election.holders.some((one) => givers.includes(one));
+  const isLeft = aim.to !== 'write' && !election.holders.some((one) => givers.includes(one));
   const [giver = lead] =
     mode === 'observe' && givers.every(isLost)
       ? givers

@@ -139,7 +139,7 @@ export function goalOf(
     election.standbys.some(isLive);
   const aim: Goal['aim'] = superseded
     ? { to: 'keep' }
-    : aimOf(holders, claims, record, type, declaredMode !== undefined, isLive);
+    : aimOf(holders, claims, record, type, isLive);
   const permission = permitFor(type, lead, settings, aim.to === 'write' ? aim.value : undefined);
   if (!isStatusReason(permission))
     return { ...facts, aim, ended, mode: declaredMode ?? permission };
@@ -209,7 +209,6 @@ function aimOf(
   claims: readonly Claim[],
   { owned, target }: LinkRecord,
   type: LinkType,
-  handsOff: boolean,
   isLive: (claim: Claim) => boolean,
 ): Goal['aim'] {
   const ended = holders[0]?.ended !== undefined;
@@ -230,14 +229,13 @@ function aimOf(
   if (standing.length > 0) return { to: 'keep' };
 
   const sourceGone = holders.some((claim) => claim.standing === 'gone');
-  const retained = holders.some(({ meaning }) => meaning.retain);
-  if (handsOff || retained || (owned === 'adopted' && type.keepsAdopted)) {
-    return { to: ended ? 'release' : 'keep' };
-  }
   // A successor that never got to write must not delete a value that its predecessor retains.
   const predecessors = holders.some(isLive) ? [] : claims.filter(isLive);
-  const stays = predecessors.some(leavesInPlace) || (owned === 'adopted' && !sourceGone);
-  return stays ? { to: 'release' } : { to: 'withdraw', sourceGone };
+  const retained = [...holders, ...predecessors].some(leavesInPlace);
+  if (retained || (owned === 'adopted' && type.keepsAdopted)) {
+    return { to: ended ? 'release' : 'keep' };
+  }
+  return owned === 'adopted' && !sourceGone ? { to: 'release' } : { to: 'withdraw', sourceGone };
 }
 
 export function disown(record: LinkRecord): LinkRecord {
