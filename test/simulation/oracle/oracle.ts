@@ -12,7 +12,7 @@ import { HolderCheck } from './holders.js';
 import { Memory } from './memory.js';
 import { Parties } from './parties.js';
 import { judgeAtRest } from './rest.js';
-import { judgeWrite, mayMistakeForOwn } from './safety.js';
+import { judgeWrite, mayHaveForgotten, mayMistakeForOwn } from './safety.js';
 import { watchForIdling } from './waiting.js';
 
 /** Compute accepts a write, and carries it out seconds later. */
@@ -103,8 +103,9 @@ export class Oracle {
 
   anotherToolEdits(link: Link, edit: () => void): void {
     const memory = this.memories.get(link)!;
-    // If latebind has taken the last edit for its own write, this one is drift.
-    if (memory.owned === 'no' && mayMistakeForOwn(this.stage, memory)) memory.owned = 'maybe';
+    // A doubt about what latebind made of the last edit outlasts this one.
+    const isInDoubt = memory.owned === 'no' ? mayMistakeForOwn : mayHaveForgotten;
+    if (isInDoubt(this.stage, memory)) memory.owned = 'maybe';
     edit();
     memory.content = link.read();
     if (memory.content) memory.seen.add(memory.content.value);

@@ -57,6 +57,11 @@ export function wasEditedUnconfirmed(
   return drifted && faults.interrupted(since);
 }
 
+/** Whether an edit hid latebind's write until the intent, stored a little before it, had expired. */
+export function mayHaveForgotten(stage: Stage, memory: Memory): boolean {
+  return wasEditedUnconfirmed(stage, memory) && Date.now() > memory.lastSentAt + INTENT_MS - 60_000;
+}
+
 /** Whether a pause may have kept latebind from learning that its write took effect. */
 export function wasPausedUnconfirmed({ faults }: Stage, memory: Memory): boolean {
   return memory.owned === 'yes' && memory.mayBePaused && faults.interrupted(memory.lastSentAt);
