@@ -56,19 +56,18 @@ export function unwatched(goal: Goal): Goal {
 
 /** A value that latebind wrote counts as a match too, since a mode may later stop its removal. */
 function matchOf(goal: Goal, { matched, written }: LinkRecord): LinkRecord['matched'] {
-  const { election, claims, type, mode, aim } = goal;
-  const [lead] = election.holders;
+  const [lead] = goal.election.holders;
   if (!lead || written === undefined) return matched;
-  // A successor that only observes, or that went before it wrote, has left another's value in place.
-  const givers = claims.filter((one) => isPartOf(type, one, written));
-  const isLeft = aim.to !== 'write' && !election.holders.some((one) => givers.includes(one));
-  const [giver = lead] =
-    mode === 'observe' && givers.every(isLost)
-      ? givers
-      : isLeft
-        ? givers.filter(leavesInPlace)
-        : [];
-  return { declarer: giver.declarer, value: written };
+  return { declarer: (earlierWriter(goal, written) ?? lead).declarer, value: written };
+}
+
+/** A successor that only observes, or that went before it wrote, leaves this claim's value in place. */
+function earlierWriter(goal: Goal, written: unknown): Claim | undefined {
+  const { election, claims, type, mode, aim } = goal;
+  const writers = claims.filter((one) => isPartOf(type, one, written));
+  if (mode === 'observe' && writers.every(isLost)) return writers[0];
+  if (aim.to === 'write' || election.holders.some((one) => writers.includes(one))) return undefined;
+  return writers.find(leavesInPlace);
 }
 
 function claimOf({ claims }: Goal, match: LinkRecord['matched']): Claim | undefined {
