@@ -142,6 +142,31 @@ test.each([
   expect(await faults()).toEqual([like(new RegExp(`disabled: Latebind-us-east-1-${rule}\\.`))]);
 });
 
+test.each([
+  ['s3-website', HOME, () => scene.aws.s3.buckets],
+  ['s3-website', SPOKE, () => scene.aws.s3.buckets],
+  ['beanstalk-environment', HOME, () => scene.aws.beanstalk.environments],
+])('a deleted %s in %j loses its record by the releases queue alone', async (kind, place, of) => {
+  const zones = [{ domain: 'example.com', claimants: [HOME.account, SPOKE.account] }];
+  scene = await Scene.start({ ...CONFIG, zones, kinds: [kind] });
+  const [name, fleet] = ['www.example.com', of()];
+  const tags = { 'latebind:dns': name };
+  const source = fleet.create({
+    ...place,
+    ...(kind === 's3-website' ? { name } : {}),
+    tags,
+    isWebsite: true,
+  });
+  await scene.runUntilIdle();
+  expect(scene.records()).toMatchObject([{ name }]);
+
+  const service = kind === 's3-website' ? 's3' : 'elasticbeanstalk';
+  for (const rule of [service, 'spokes']) scene.aws.events.disableRule(rule);
+  fleet.delete(source);
+  await scene.runUntilIdle();
+  expect(scene.records()).toEqual([]);
+});
+
 test.each([true, false])(
   'with alarms: %s, the sweep may make the checks or not',
   async (alarms) => {

@@ -6,6 +6,8 @@ import type { AwsAccess } from './access.js';
 export interface AwsKind extends Kind {
   readonly cloud: 'aws';
   readonly events: readonly EventSource[];
+  /** The calls after which a stranger can take a resource's name. They also go to `releases`. */
+  readonly releaseCalls?: readonly string[];
   /** The IAM actions that `read` and `list` need. */
   readonly actions: readonly string[];
   /** Further IAM actions that its links need in a resource's account. */

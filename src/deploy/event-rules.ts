@@ -34,6 +34,11 @@ export interface EventRule {
   readonly global: boolean;
 }
 
+export interface ReleaseRule extends Omit<EventRule, 'global'> {
+  /** What its events can release, in words. */
+  readonly released: string;
+}
+
 /** EventBridge's default quota, in characters. */
 export const PATTERN_LIMIT = 2048;
 
@@ -94,13 +99,14 @@ function rulesUnder(settings: Settings): EventRule[] {
 }
 
 /**
- * Rules for events that can release a public address or a zone, which also go to the releases queue. An
- * instance's state-change event is included because it is faster than CloudTrail and needs no
- * trail.
+ * Rules for events that can release a public address, a host name or a zone, which also go to the
+ * releases queue. An instance's state-change event is included because it is faster than CloudTrail
+ * and needs no trail.
  */
-export function releaseRules(settings: Settings): Omit<EventRule, 'global'>[] {
-  const isRead = (kinds: readonly Kind[]): boolean =>
-    kinds.some((kind) => canBeTakenOver(kind, settings) && isWatched(kind, settings));
+export function releaseRules(settings: Settings): ReleaseRule[] {
+  const isRead = (kind: Kind): boolean =>
+    canBeTakenOver(kind, settings) && isWatched(kind, settings);
+  const named = awsKinds.filter((kind) => kind.releaseCalls && isRead(kind));
   const ec2 = {
     source: ['aws.ec2'],
     'detail-type': [AUDIT_DETAIL_TYPE, 'EC2 Instance State-change Notification'],
@@ -110,11 +116,11 @@ export function releaseRules(settings: Settings): Omit<EventRule, 'global'>[] {
       errorCode: [ABSENT],
     },
   };
-  const route53 = {
-    source: ['aws.route53'],
-    'detail-type': [AUDIT_DETAIL_TYPE],
-    detail: { eventName: ['DeleteHostedZone'], errorCode: [ABSENT] },
-  };
+  const route53 = callsPattern(['route53'], ['DeleteHostedZone']);
+  const names = callsPattern(
+    named.flatMap(({ events }) => events.map(({ service }) => service)),
+    named.flatMap(({ releaseCalls = [] }) => releaseCalls),
+  );
   const method = [
     '.delete',
     '.deleteAccessConfig',
@@ -125,15 +131,24 @@ export function releaseRules(settings: Settings): Omit<EventRule, 'global'>[] {
     '.guestTerminate',
   ];
   const google = { ...GCP_EVENT_PATTERN, detail: { method: method.map((suffix) => ({ suffix })) } };
-  return [
-    ...(isRead(awsKinds.filter(({ isZone }) => !isZone))
-      ? [{ name: 'releases', pattern: ec2 }]
-      : []),
-    ...(allowsDelegation(settings) ? [{ name: 'zone-releases', pattern: route53 }] : []),
-    ...(settings.gcp?.pushAccount && isRead(gcpKinds)
-      ? [{ name: 'gcp-releases', pattern: google }]
-      : []),
-  ];
+  const rules: ReleaseRule[] = [];
+  if (awsKinds.some((kind) => !kind.isZone && !kind.releaseCalls && isRead(kind)))
+    rules.push({ name: 'releases', released: 'a public address', pattern: ec2 });
+  if (named.length > 0)
+    rules.push({ name: 'name-releases', released: 'a host name', pattern: names });
+  if (allowsDelegation(settings))
+    rules.push({ name: 'zone-releases', released: "a zone's name servers", pattern: route53 });
+  if (settings.gcp?.pushAccount && gcpKinds.some(isRead))
+    rules.push({ name: 'gcp-releases', released: 'a public address', pattern: google });
+  return rules;
+}
+
+function callsPattern(services: readonly string[], eventName: readonly string[]): EventPattern {
+  return {
+    source: sortedSet(services).map((service) => `aws.${service}`),
+    'detail-type': [AUDIT_DETAIL_TYPE],
+    detail: { eventName, errorCode: [ABSENT] },
+  };
 }
 
 /** Matches the end of the main stack's deployments, so that a new config takes effect at once. */

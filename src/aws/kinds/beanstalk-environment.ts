@@ -34,6 +34,7 @@ export const beanstalkEnvironment: AwsKind = defineKind({
   },
   // Anyone can take its host name once it is terminated.
   pooledAddress: true,
+  releaseCalls: ['TerminateEnvironment'],
   examples: ['arn:aws:elasticbeanstalk:us-east-1:111111111111:environment/shop/shop-prod'],
   cloudFormation: ['AWS::ElasticBeanstalk::Environment'],
   terraform: ['aws_elastic_beanstalk_environment'],

@@ -33,6 +33,7 @@ const bucket = defineKind({
   },
   // Anyone can take its name once it is deleted.
   pooledAddress: true,
+  releaseCalls: ['DeleteBucket'],
   examples: ['arn:aws:s3:::www.example.com'],
   cloudFormation: ['AWS::S3::Bucket'],
   terraform: ['aws_s3_bucket'],

@@ -66,15 +66,14 @@ export function mainRules(settings: Settings, services: readonly EventRule[]): D
       description: 'What the spokes forward',
     });
   }
-  for (const { name, pattern } of releaseRules(settings)) {
+  for (const { name, released, pattern } of releaseRules(settings)) {
     const isGoogle = pattern.source === GCP_EVENT_PATTERN.source;
-    const description = `What may release ${name === 'zone-releases' ? "a zone's name servers" : 'a public address'}`;
     const rule: DeployedRule = {
       ...(isGoogle ? google : aws),
       queue: 'releases',
       name,
       pattern,
-      description,
+      description: `What may release ${released}`,
     };
     rules.push(rule);
     if (inbox && !isGoogle) rules.push({ ...rule, bus: inbox, name: `spoke-${name}` });
