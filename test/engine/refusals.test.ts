@@ -232,3 +232,35 @@ test('an entry that is refused a retained record, and loses its source, still ge
   await scene.runUntilIdle();
   expect(scene.lookup(NAME)).toEqual([next.endpoint]);
 });
+
+test.each(['retain=true', 'mode=observe'])(
+  'a record with %s stays if its name is declared anew, for a source that does not exist',
+  async (option) => {
+    const scene = await Scene.start();
+    const first = await scene.boundDatabase('first', NAME);
+    scene.aws.resources.tag(first, { 'latebind:dns': `${NAME} ${option}` });
+    await scene.runUntilIdle();
+    // The refused successor keeps the record owned after the tag has gone.
+    const stop = scene.wire.inject((call) => (isChange(call) ? DENIED : undefined));
+    const next = scene.aws.rds.instances.create({ name: 'next', delayMs: 0 });
+    await scene.redeploy({ links: { web: { dns: `${NAME} from=rds-instance/next priority=1` } } });
+    scene.aws.resources.untag(first, ['latebind:dns']);
+    await scene.runUntilIdle();
+    stop();
+    scene.aws.resources.delete(next, { delayMs: 0 });
+    await scene.runUntilIdle();
+
+    for (const source of ['missing', 'later']) {
+      scene.aws.resources.tag(first, { 'latebind:dns': `${NAME} from=rds-instance/${source}` });
+      await scene.runUntilIdle();
+      await scene.sweep();
+      expect(scene.lookup(NAME)).toEqual([first.endpoint]);
+      expect(await scene.states()).toEqual(Array(2).fill('Waiting/SourceNotFound'));
+    }
+
+    await scene.redeploy({});
+    await scene.sweep();
+    expect(scene.lookup(NAME)).toEqual([first.endpoint]);
+    expect(await scene.status()).toMatchObject([{ id: `dns:${ZONE}:${NAME}`, owned: false }]);
+  },
+);

@@ -7,8 +7,8 @@ import { linkTypeNamed } from '../contracts/catalog.js';
 import { MAX_RETRIES } from '../contracts/messages.js';
 import type { ParsedDeclaration } from '../declarations/interpret.js';
 import { whyNotSearched, whyOutside } from '../declarations/visibility.js';
-import type { Claim, DeclarerRecord, Problem } from '../ledger/records.js';
-import { isLost } from '../shared/claim-state.js';
+import type { Claim, DeclarerRecord, LinkRecord, Problem } from '../ledger/records.js';
+import { isLost, leavesInPlace } from '../shared/claim-state.js';
 import type { Engine } from '../shared/context.js';
 import { comparison } from '../shared/differences.js';
 import { fingerprint } from '../shared/history.js';
@@ -63,6 +63,16 @@ export async function evaluate(
       ? [isLost(next) ? next : hold(next, blocked)]
       : await carry([claim], undefined, { ...declarer, blocked });
     if (kept) live.set(claim.link, kept);
+  }
+
+  // A new claim without a source would replace an ended one, and delete the value that it retains.
+  for (const claim of previous.claims.filter((one) => one.ended && leavesInPlace(one))) {
+    const next = live.get(claim.link);
+    if (!next?.verdict || !isLost(next) || leavesInPlace(next)) continue;
+    const [link] = await engine.ledger.scope(claim.scope).records([claim.link]);
+    if (!link || !hasValueOf(engine, link, claim)) continue;
+    live.delete(claim.link);
+    faults.push({ key: next.key, why: next.verdict });
   }
 
   const ended: Claim[] = [];
@@ -204,17 +214,22 @@ async function isInUse({ ledger }: Engine, claim: Claim): Promise<boolean> {
   return holds && (link.owned ?? link.matched ?? link.intents[0]) !== undefined;
 }
 
-async function isSpent({ ledger, catalog }: Engine, claim: Claim, now: number): Promise<boolean> {
+/** Whether latebind owns the link, and last wrote this claim's value to it. */
+function hasValueOf({ catalog }: Engine, { owned, written }: LinkRecord, claim: Claim): boolean {
+  return owned !== undefined && isPartOf(linkTypeNamed(catalog, claim.type), claim, written);
+}
+
+async function isSpent(engine: Engine, claim: Claim, now: number): Promise<boolean> {
   if (claim.ended === undefined || now < claim.ended + TOMBSTONE_MS) return false;
-  const [link] = await ledger.scope(claim.scope).records([claim.link]);
+  const [link] = await engine.ledger.scope(claim.scope).records([claim.link]);
   if (!link) return true;
   const mentioned = [...link.holders, ...link.rows.map((one) => one.declarer)];
   if (mentioned.includes(claim.declarer)) return false;
   const lead = leadRow(link);
   if (lead?.state === 'Ready') return true;
   // While its successor cannot be written, its value is still there, and must go with its source.
-  const lingers = link.owned && isPartOf(linkTypeNamed(catalog, claim.type), claim, link.written);
-  // A holder that waits for this tag's resource can be succeeded as the tag could have been.
+  const lingers = hasValueOf(engine, link, claim);
+  // If the holder's source carried this tag, the election needs it to recognise a replacement.
   const isAwaited = lead?.source === claim.declaredBy;
   return !lingers && !isAwaited;
 }
