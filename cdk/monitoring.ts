@@ -19,6 +19,7 @@ import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 import type { MetricName } from '../src/engine/contracts/ports.js';
 import type { Settings } from '../src/model/config.js';
+import { MISSED_SWEEPS } from '../src/model/topology.js';
 
 /** The part of the `Latebind` construct that alarms and the dashboard use. */
 type Monitored = Construct &
@@ -28,7 +29,6 @@ type Monitored = Construct &
     metricDeadLetters(): MathExpression;
   };
 
-const MISSED_SWEEPS = 3;
 // A sweep can take this long, so a shorter period could pass without one finishing.
 const SHORTEST_PERIOD_MINUTES = 5;
 const WIDGET_WIDTH = 8;

@@ -1,6 +1,6 @@
+import { DECLARATION_KEY } from '../model/declaration-key.js';
 import type { AuditedCall } from '../engine/contracts/hint.js';
 import { valueFingerprint } from '../engine/shared/history.js';
-import { DECLARATION_KEY } from './event-facts.js';
 import { request, textsAt, valuesAt } from './event-paths.js';
 
 const UNTAGGING_CALL = /^(Delete|Remove|Untag)/;

@@ -1,4 +1,5 @@
 import type { EventFacts } from '../engine/contracts/hint.js';
+import { DECLARATION_KEY } from '../model/declaration-key.js';
 import { request, response, textsAt, valuesAt } from './event-paths.js';
 import { TAG_CHANGE } from './event-selectors.js';
 import type { AwsEvent, EventSource } from './kind.js';
@@ -8,8 +9,6 @@ import type { AwsEvent, EventSource } from './kind.js';
 
 /** CloudTrail replaces a request or response over 100 KB with an object that has this member. */
 export const OMITTED = [request('omitted'), response('omitted')];
-/** Keys in the wrong letter case match too, so that they can be reported as `Invalid`. */
-export const DECLARATION_KEY = /^latebind/i;
 
 const MOST_TAG_TEXTS = 250;
 const REDACTED = /^(HIDDEN_DUE_TO|\*\*\*)/;

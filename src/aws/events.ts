@@ -2,12 +2,13 @@ import { unescape } from 'node:querystring';
 import { z } from 'zod';
 import type { Hint } from '../engine/contracts/hint.js';
 import type { Settings } from '../model/config.js';
+import { DECLARATION_KEY } from '../model/declaration-key.js';
 import { isSweptIn } from '../model/kind.js';
 import { GLOBAL, resourceKey, type Place, type ResourceRef, type Tags } from '../model/resource.js';
 import { quote } from '../model/suggest.js';
 import { holdsZone, isWatchedAccount } from '../model/watched.js';
 import { parseArn } from './arn.js';
-import { DECLARATION_KEY, factsOf, isDeletion, OMITTED } from './event-facts.js';
+import { factsOf, isDeletion, OMITTED } from './event-facts.js';
 import { textsAt, valuesAt } from './event-paths.js';
 import {
   selects,

@@ -1,6 +1,7 @@
 import type { EventFacts } from '../engine/contracts/hint.js';
 import { isClaimant } from '../links/zone-rules.js';
 import type { Settings } from '../model/config.js';
+import { DECLARATION_KEY } from '../model/declaration-key.js';
 import type { AuditEntry } from './audit.js';
 import type { GcpKind } from './kind.js';
 
@@ -12,7 +13,6 @@ const SWITCHING =
   /\.(start|stop|suspend|resume|preempted|guestTerminate|hostError|automaticRestart)$/;
 const RECONFIGURING =
   /(AccessConfig|NetworkInterface|IPRotation|\.failover|(Failover|Upgrade)Instance)$/;
-export const DECLARATION_KEY = /^latebind/i;
 
 export function isDeletion({ method }: AuditEntry): boolean {
   return DELETING.test(method);

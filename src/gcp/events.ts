@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import type { AuditedCall, Hint } from '../engine/contracts/hint.js';
 import type { Settings } from '../model/config.js';
+import { DECLARATION_KEY } from '../model/declaration-key.js';
 import { accountsOf, isWatched } from '../model/kind.js';
 import { EVERYWHERE } from '../model/resource.js';
 import { chunks } from '../util/concurrently.js';
 import { auditEntrySchema, selects, type AuditEntry } from './audit.js';
-import { DECLARATION_KEY, factsOf, isDeletion, maySetLabels } from './event-facts.js';
+import { factsOf, isDeletion, maySetLabels } from './event-facts.js';
 import type { GcpKind } from './kind.js';
 import type { GcpWriter } from './writer.js';
 

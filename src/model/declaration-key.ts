@@ -2,6 +2,9 @@ import { distance } from 'fastest-levenshtein';
 import { statusReason, type StatusReason } from './status.js';
 import { nearest, quote } from './suggest.js';
 
+/** Keys in the wrong letter case match too, so that they can be reported as `Invalid`. */
+export const DECLARATION_KEY = /^latebind/i;
+
 const NAMESPACE = 'latebind';
 
 export interface DeclarationKey {

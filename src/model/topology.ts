@@ -1,5 +1,8 @@
 /** The deployed functions and queues, as data that CDK, the sandbox and the benchmark share. */
 
+/** After this many intervals without a sweep, the alarm and the command both report it. */
+export const MISSED_SWEEPS = 3;
+
 export interface Worker {
   readonly queue: 'hints' | 'releases' | 'scopes' | 'sweeps';
   readonly fifo: boolean;

@@ -1,12 +1,11 @@
 import { defaultSettings, type Settings } from '../../model/config.js';
-import { WORKERS } from '../../model/topology.js';
+import { MISSED_SWEEPS, WORKERS } from '../../model/topology.js';
 import { DAY_MS } from '../../util/durations.js';
 import type { Deployment } from '../connect/deployment.js';
 import { roughly } from '../options/duration.js';
 import { counted } from '../output/plural.js';
 import { styled, type Terminal } from '../output/terminal.js';
 
-const MISSED_SWEEPS = 3;
 const FORGOTTEN_BRAKE_MS = DAY_MS;
 
 /** A problem with the whole deployment, which no single status row shows. */

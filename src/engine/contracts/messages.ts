@@ -49,7 +49,7 @@ export interface AuditMessage {
 
 export type SweepMessage = PlaceMessage | ReportedMessage | AuditMessage | SweepOrder;
 
-const MAX_DELAY_SECONDS = 900;
+export const MAX_DELAY_SECONDS = 900;
 const FIRST_RETRY_MS = 10_000;
 const DECLARERS_PER_HINT = 25;
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { MAX_DELAY_SECONDS } from '../../engine/contracts/messages.js';
 import type { Message } from '../../engine/contracts/ports.js';
 import { requestSchema, timeoutMs } from './request.js';
 
@@ -15,7 +16,6 @@ export type Job = z.output<typeof jobSchema>;
 export const SHORTEST_PAUSE_MS = 5000;
 const LONGEST_PAUSE_MS = 120_000;
 const LONGEST_MARGIN_MS = 60_000;
-const MAX_DELAY_SECONDS = 900;
 
 /** When CloudFormation stops waiting for a response. */
 export function expiryOf({ request, issuedAt }: Job): number {
