@@ -97,7 +97,7 @@ async function readMembers(engine: Engine, hints: readonly HintOf<'member'>[]): 
   await refreshMembers(engine, accountsOf(hints));
 }
 
-/** A sweep saves claims unmarked until its last step. Those with an event do not wait for that. */
+/** A sweep notifies apply only in its last step. A resource with an event must not wait for that. */
 async function overtakeSweep(engine: Engine, keys: readonly string[]): Promise<void> {
   const { ledger } = engine;
   if (keys.length === 0 || !isUnderWay(await ledger.control('sweep'))) return;

@@ -46,7 +46,8 @@ export class FirstListings {
     const registered = await ledger.searches.register(searchId(search), generalSearch(search));
     const unlisted = await ledger.searches.unlisted(registered, search.within);
     const byPlace = groupBy(unlisted, ({ place }) => placeKey(place));
-    // A record may still name this search from an earlier registration, and a slow reader remove it.
+    // A record may name this search from an earlier registration. Saving it even if it is unchanged
+    // stops a slow reader, which saw no such search, from removing the match.
     const observer = enqueuingObserver(this.engine, { alwaysSaves: true });
     const listed: Search['within'][number][] = [];
     const failures: string[] = [];

@@ -88,7 +88,7 @@ export class SuccessorSearch {
       );
     });
     const renamed = candidates.find((other) => isRenamed(leaving, other));
-    // If its tag was removed just before the rename, the claims would wait for any later tag.
+    // A renamed resource without a tag inherits nothing, or a later tag would revive these claims.
     const inherits = renamed && (!renamed.tags || this.namesOf(renamed, kind).length > 0);
     const woken = inherits ? await this.handClaimsOver(ref, renamed.ref) : [];
     const fresh = candidates.filter(

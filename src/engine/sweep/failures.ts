@@ -37,7 +37,7 @@ export function accountOfFailure(failure: string): string | undefined {
   return /^\S+ in (\S+) \(/.exec(failure)?.[1];
 }
 
-/** The first few, and one for each further account, or `doctor` would report it as readable. */
+/** Keeps the first few failures, and one per account so that `doctor` sees every failing account. */
 export function worthKeeping(failures: readonly string[]): string[] {
   const accounts = new Set<string | undefined>();
   return [...new Set(failures)].filter((failure, index) => {

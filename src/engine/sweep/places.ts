@@ -8,7 +8,7 @@ import type { Engine } from '../shared/context.js';
 
 // Decides what a sweep does in each place, and which places share a message.
 
-/** What one message may hold. A place with nothing known counts 1, and a full listing all of it. */
+/** The total weight of one message's places. An empty place weighs 1, and a full listing fills it. */
 const MESSAGE_WEIGHT = 20;
 const RECORDS_PER_WEIGHT = 50;
 
