@@ -26,6 +26,8 @@ export class Memory {
   unreadSince = Infinity;
   /** When latebind sent the newest of its writes that have taken effect. */
   lastSentAt = -Infinity;
+  /** latebind has had no chance since then to see, at a rest, that this write took effect. */
+  mayBeUnconfirmed = false;
   repairs: number[] = [];
   edits: number[] = [];
   /** The last rest at which latebind was free to write it. */

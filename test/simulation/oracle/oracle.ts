@@ -202,6 +202,7 @@ export class Oracle {
         sentAt: call.at,
       });
       memory.lastSentAt = Math.max(memory.lastSentAt, call.at);
+      memory.mayBeUnconfirmed = true;
 
       // A repair counts when it is made, however long the edit has stood.
       if (memory.drifted) memory.edits.splice(-1, 1, Date.now());

@@ -259,5 +259,6 @@ function startStretch(memory: Memory, rows: readonly StatusRow[]): void {
   claims.splice(0, claims.length, ...next);
   memory.seen = new Set(value);
   if (!wasPaused) memory.unreadSince = Infinity;
+  if (!wasPaused && !memory.drifted) memory.mayBeUnconfirmed = false;
   Object.assign(memory, { restedAt: Date.now(), adoptionAsked: false, remade: false });
 }

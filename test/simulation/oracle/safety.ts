@@ -59,7 +59,8 @@ export function wasEditedUnconfirmed(
 
 /** Whether an edit hid latebind's write until the intent, stored a little before it, had expired. */
 export function mayHaveForgotten(stage: Stage, memory: Memory): boolean {
-  return wasEditedUnconfirmed(stage, memory) && Date.now() > memory.lastSentAt + INTENT_MS - 60_000;
+  const hasExpired = Date.now() > memory.lastSentAt + INTENT_MS - 60_000;
+  return memory.mayBeUnconfirmed && hasExpired && wasEditedUnconfirmed(stage, memory);
 }
 
 /** Whether a pause may have kept latebind from learning that its write took effect. */
