@@ -383,6 +383,13 @@ test('a shared link stays with the unchanged claim while the config allows neith
   expect(holdersOf(run({ ...VACANT, holders: ['changed', 'db'] }, claims, 'db'))).toBe('db');
 });
 
+test('a paused holder without a source keeps the link when the other holder changes its value', () => {
+  const claims = [claim('renamed'), claim('paused', { ...LOST, mode: 'pause', value: 'db' })];
+  expect(holdersOf(run({ ...VACANT, holders: ['renamed', 'paused'] }, claims, 'db'))).toBe(
+    'paused',
+  );
+});
+
 test.each([{}, LOST])('a paused holder without a source guards the link that it shares', (fate) => {
   const claims = [
     claim('paused', { ...LOST, mode: 'pause', value: 'db' }),

@@ -123,10 +123,8 @@ export function isAmong(stamps: readonly ClaimStamp[], claim: Claim): boolean {
 }
 
 /** Of the claims that shared a link, the one that still has its source and the link's value. */
-function leadOf(
-  staying: readonly Claim[],
-  { written, same, isLive, isPermitted }: ElectionInput,
-): Claim | undefined {
+function leadOf(staying: readonly Claim[], input: ElectionInput): Claim | undefined {
+  const { written, same, isLive, isPermitted } = input;
   const working = staying.filter((claim) => !isLost(claim));
   const hasValue = (claim: Claim): boolean =>
     written === undefined ? isLive(claim) : claim.value !== undefined && same(claim.value, written);
@@ -134,7 +132,12 @@ function leadOf(
   const allDenied = !working.some(isPermitted);
   const isUnchanged = (claim: Claim, index: number): boolean =>
     (index === 0 || allDenied || isPermitted(claim)) && (claim.pooled === true || hasValue(claim));
-  return working.find(isUnchanged) ?? working[0] ?? staying[0];
+  // A paused claim that has lost its source has not changed, so it stops the others' new value.
+  const isLeftBehind = (claim: Claim): boolean =>
+    claim.meaning.mode === 'pause' &&
+    working.length > 0 &&
+    !working.some((one) => one === claim || sharesLink(one, claim, input));
+  return working.find(isUnchanged) ?? staying.find(isLeftBehind) ?? working[0] ?? staying[0];
 }
 
 /** Whether a claim that this election refused must also be kept from winning the next one. */
