@@ -7,7 +7,7 @@ import type { Arrangement, Sibling } from '../contracts/link-type.js';
 import type { Claim } from '../ledger/records.js';
 import { claimantOf } from '../shared/claim-state.js';
 import type { Engine } from '../shared/context.js';
-import { isThere } from '../shared/values.js';
+import { isPartOf, isThere } from '../shared/values.js';
 import { accountOf, goalOf, type Goal } from './goal.js';
 import { isAmong } from './holders.js';
 import { inspect } from './ownership.js';
@@ -122,15 +122,22 @@ function arrange(family: readonly Work[], settings: Settings): void {
 
 /** The link to which the holder's declaration was edited, while that has yet to be written. */
 function successorOf({ goal }: Work, family: readonly Work[]): Work | undefined {
-  const [lead] = goal.election.holders;
-  if (!lead || !goal.ended || !mayExist(goal) || !isWritable(goal) || lead.standing === 'gone')
+  const old = lastWriter(goal);
+  if (!old || !goal.ended || !mayExist(goal) || !isWritable(goal) || old.standing === 'gone')
     return undefined;
   const edited = family.find((other) =>
-    other.goal.claims.some((claim) => isEditOf(lead, claim) && !isWrittenFor(claim, other)),
+    other.goal.claims.some((claim) => isEditOf(old, claim) && !isWrittenFor(claim, other)),
   );
   // A link replaces only one, so several that have ended would wait for each other.
   const isAlone = family.filter((one) => one.goal.ended && mayExist(one.goal)).length === 1;
-  return edited ?? (isAlone ? family.find((other) => isMovedTo(lead, other)) : undefined);
+  return edited ?? (isAlone ? family.find((other) => isMovedTo(old, other)) : undefined);
+}
+
+/** The holder, unless it never wrote and the link still has the value of an ended claim. */
+function lastWriter({ election: { holders }, claims, type, record }: Goal): Claim | undefined {
+  const wasWritten = (claim: Claim): boolean => isPartOf(type, claim, record.written);
+  if (holders.some(wasWritten)) return holders[0];
+  return claims.find((claim) => claim.ended !== undefined && wasWritten(claim)) ?? holders[0];
 }
 
 /** The record alone does not say: an unconfirmed deletion may have landed since. */

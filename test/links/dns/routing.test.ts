@@ -483,3 +483,20 @@ test("a set that takes another's place never leaves the name blank, even after a
 
   expect(answers).toEqual([second.endpoint]);
 });
+
+test('a set is not kept for the edit of a holder that never wrote it', async () => {
+  const scene = await start();
+  await database(scene, 'weight=1 set=other');
+  const first = await database(scene, 'weight=1 set=a');
+  // An alias cannot stand beside the other CNAME, so this successor is never written.
+  const next = await balancer(scene, 'weight=1 set=a');
+  scene.aws.resources.untag(first, ['latebind:dns']);
+  await scene.runUntilIdle();
+  expect(namesOf(scene)).toEqual(['a', 'other']);
+
+  await retag(scene, next, '');
+  scene.aws.resources.delete(first);
+  await scene.runUntilIdle();
+  await scene.sweep();
+  expect(namesOf(scene)).toEqual(['other']);
+});
