@@ -68,8 +68,16 @@ export class RoutingPerformance extends ThemedPerformance {
     const rows = await this.sandbox.status();
     // A set keeps a value whose source still exists while its new holder cannot be written.
     const isBlocked = rows.some(({ reason, owned }) => reason === 'MixedPolicies' && owned);
+    // So does a set whose holder was edited into a record that cannot be written.
+    const isNeeded = ({ handle }: Source) => {
+      const set = this.sets[answers.indexOf(handle.endpoint)]?.SetIdentifier;
+      const id = `dns:${ZONE}:${NAME}${set ? `:${set}` : ''}`;
+      return rows.some((row) => row.id === id && row.reason === 'StillNeeded');
+    };
     const ended = sources.filter((one) => one.options === undefined);
-    for (const { handle } of ended.filter(({ isDeleted }) => isDeleted || !isBlocked)) {
+    for (const { handle } of ended.filter(
+      (one) => one.isDeleted || !(isBlocked || isNeeded(one)),
+    )) {
       report.check(
         'nothing-dangles',
         !answers.includes(handle.endpoint),

@@ -122,9 +122,9 @@ function arrange(family: readonly Work[], settings: Settings): void {
 
 /** The link to which the holder's declaration was edited, while that has yet to be written. */
 function successorOf({ goal }: Work, family: readonly Work[]): Work | undefined {
-  const old = lastWriter(goal);
-  if (!old || !goal.ended || !mayExist(goal) || !isWritable(goal) || old.standing === 'gone')
-    return undefined;
+  const [old] = goal.election.holders;
+  if (!old || !goal.ended || !mayExist(goal) || !isWritable(goal)) return undefined;
+  if (old.standing === 'gone' || hasDeadValue(goal)) return undefined;
   const edited = family.find((other) =>
     other.goal.claims.some((claim) => isEditOf(old, claim) && !isWrittenFor(claim, other)),
   );
@@ -133,11 +133,10 @@ function successorOf({ goal }: Work, family: readonly Work[]): Work | undefined 
   return edited ?? (isAlone ? family.find((other) => isMovedTo(old, other)) : undefined);
 }
 
-/** The holder, unless it never wrote and the link still has the value of an ended claim. */
-function lastWriter({ election: { holders }, claims, type, record }: Goal): Claim | undefined {
-  const wasWritten = (claim: Claim): boolean => isPartOf(type, claim, record.written);
-  if (holders.some(wasWritten)) return holders[0];
-  return claims.find((claim) => claim.ended !== undefined && wasWritten(claim)) ?? holders[0];
+/** Whether the holder never wrote the link, which still points at a predecessor's deleted source. */
+function hasDeadValue({ claims, type, record }: Goal): boolean {
+  const writers = claims.filter((claim) => isPartOf(type, claim, record.written));
+  return writers.length > 0 && writers.every(({ standing }) => standing === 'gone');
 }
 
 /** The record alone does not say: an unconfirmed deletion may have landed since. */

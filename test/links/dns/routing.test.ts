@@ -6,7 +6,7 @@ import type { ConfigInput } from '../../../src/model/config.js';
 import type { Handle } from '../../../src/sandbox/aws/drivers.js';
 import { latebind } from '../../cli/operating/operator.js';
 import { GCP } from '../../gcp/writers/harness.js';
-import { DAY, isChange, MINUTE, Scene, SECOND, ZONE } from '../../support/scene.js';
+import { DAY, DENIED, isChange, MINUTE, Scene, SECOND, ZONE } from '../../support/scene.js';
 
 const [A, B] = ['111111111111', '222222222222'];
 const APP = 'app.example.com';
@@ -500,3 +500,20 @@ test('a set is not kept for the edit of a holder that never wrote it', async () 
   await scene.sweep();
   expect(namesOf(scene)).toEqual(['other']);
 });
+
+test.each(['', 'failover=primary'])(
+  'a holder that never wrote its set is edited to "%s" in one batch',
+  async (edit) => {
+    const scene = await start();
+    const first = await database(scene, 'weight=1 set=a');
+    const stop = scene.wire.inject((call) => (isChange(call) ? DENIED : undefined));
+    const next = await database(scene, 'weight=1 set=a');
+    scene.aws.resources.untag(first, ['latebind:dns']);
+    await scene.runUntilIdle();
+    await retag(scene, next, edit);
+    const answers = scene.watch(APP);
+    stop();
+    await scene.sweep();
+    expect(answers).toEqual([next.endpoint]);
+  },
+);
