@@ -714,3 +714,27 @@ test('a record stays with the name if two databases swap, although the new one h
   expect(scene.lookup(NAME)).toEqual([first.endpoint]);
   expect(await scene.states()).toContain('Standby/HeldByAnother');
 });
+
+test('a paused entry keeps a shared name through a rename, until it is pointed at the new one', async () => {
+  const scene = await Scene.start();
+  const database = scene.aws.rds.instances.create({
+    name: 'db',
+    tags: { role: 'main' },
+    delayMs: 0,
+  });
+  const follows = { dns: `${NAME} where:role=main` };
+  const pinTo = (name: string) =>
+    scene.redeploy({
+      links: { follows, pinned: { dns: `${NAME} from=rds-instance/${name} mode=pause` } },
+    });
+  await scene.redeploy({ links: { follows } });
+  await pinTo('db');
+  scene.aws.rds.rename(database, 'orders');
+  await scene.runUntilIdle();
+  await scene.sweep();
+  expect(scene.lookup(NAME)).toEqual([expect.stringMatching(/^db\./)]);
+
+  await pinTo('orders');
+  await scene.redeploy({ links: { follows } });
+  expect(scene.lookup(NAME)).toEqual([expect.stringMatching(/^orders\./)]);
+});
