@@ -399,3 +399,15 @@ describe('modes', () => {
     expect(scene.records()).toMatchObject([{ name: 'other.example.com' }]);
   });
 });
+
+test('a new link that a stale read does not show yet is still deleted', async () => {
+  const scene = await Scene.start({ parameters: ['/app'] });
+  const tags = { 'latebind:parameter': '/app/old' };
+  const database = scene.aws.rds.instances.create({ tags, delayMs: 0 });
+  while (!scene.aws.ssm.parameters()['/app/old']) await scene.runFor(100);
+
+  scene.wire.injectOnce(({ service }) => service === 'ssm', { type: 'stale', ms: MINUTE });
+  scene.aws.resources.tag(database, { 'latebind:parameter': '/app/new' });
+  await scene.runUntilIdle();
+  expect(scene.aws.ssm.parameters()).toEqual({ '/app/new': database.endpoint });
+});

@@ -245,5 +245,5 @@ export function disown(record: LinkRecord): LinkRecord {
     actor: undefined,
     withheldSince: undefined,
   };
-  return { ...record, ...history, owned: undefined, written: undefined };
+  return { ...record, ...history, owned: undefined, written: undefined, writtenAt: undefined };
 }

@@ -38,9 +38,10 @@ export function withIntent(
   return { ...record, written: deleted ?? record.written, intents: [...earlier, intent] };
 }
 
-export function withoutChange({ record, why: state }: Plan, now: number): Result {
+export function withoutChange(plan: Plan, now: number): Result {
+  const { record, why: state } = plan;
   const awaits = record.intents.some((intent) => mayStillLand(intent, now));
-  const retryIn = awaits ? OPEN_INTENT_MS : undefined;
+  const retryIn = plan.retryIn ?? (awaits ? OPEN_INTENT_MS : undefined);
   return { record: { ...record, attempts: undefined, refused: undefined }, why: state, retryIn };
 }
 
@@ -112,6 +113,6 @@ function succeeded(
   const record = { ...before, intents };
   if (to === undefined) return withoutChange({ record: disown(record), why: state }, now);
   if (finished) return withoutChange({ record, why: state }, now);
-  const written = withLanded(record, to, intended.intents.slice(-1));
+  const written = { ...withLanded(record, to, intended.intents.slice(-1)), writtenAt: now };
   return withoutChange({ record: written, why: state ?? inSync(written) }, now);
 }

@@ -46,7 +46,8 @@ export function withLanded(
 ): LinkRecord {
   const times = landed.flatMap(({ at, repairs }) => (repairs ? at : []));
   const repairs = [...new Set([...record.repairs, ...times])];
-  return { ...record, owned: record.owned ?? 'created', written, repairs };
+  const writtenAt = landed.at(-1)?.at ?? record.writtenAt;
+  return { ...record, owned: record.owned ?? 'created', written, writtenAt, repairs };
 }
 
 /** Records as owned the live members that latebind wrote or began to write. */

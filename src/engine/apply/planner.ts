@@ -39,9 +39,13 @@ export interface Plan {
   };
   /** What is still to be removed if `change` is refused. */
   readonly fallback?: Plan['change'];
+  /** When to read the link again, in milliseconds. */
+  readonly retryIn?: number;
 }
 
 const MAX_REPAIRS_PER_HOUR = 3;
+/** For this long after a write, a read may still show the link as it was before. */
+const STALE_READ_MS = 20_000;
 
 /** `live` is what the writer read, if the goal `needsRead`. */
 export function plan(goal: Goal, live: unknown, conditions: Conditions): Plan {
@@ -213,7 +217,10 @@ function planWithdrawal(
 ): Plan {
   const inspection = inspect(goal, record, live);
   const from = record.owned && deletablePart(goal, record, inspection);
-  if (from === undefined) return { record: disown(record) };
+  if (from === undefined) {
+    const mayBeStale = now < (record.writtenAt ?? -Infinity) + STALE_READ_MS;
+    return mayBeStale ? { record, retryIn: STALE_READ_MS } : { record: disown(record) };
+  }
   if (goal.mode === 'observe') {
     const message = `${record.id} should be removed, but the config only observes. Remove the mode, or run \`latebind release\`.`;
     return { record, why: statusReason('ValueDiffers', message) };

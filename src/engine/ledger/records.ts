@@ -169,6 +169,7 @@ export interface LinkRecord extends HolderState {
   readonly target: unknown;
   readonly owned?: 'created' | 'adopted';
   readonly written?: unknown;
+  readonly writtenAt?: number;
   readonly origin?: Origin;
   /** What was there when it last had a claim's value, if latebind will not remove it. */
   readonly matched?: { readonly declarer: string; readonly value: unknown };
