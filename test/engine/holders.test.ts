@@ -738,3 +738,22 @@ test('a paused entry keeps a shared name through a rename, until it is pointed a
   await scene.redeploy({ links: { follows } });
   expect(scene.lookup(NAME)).toEqual([expect.stringMatching(/^orders\./)]);
 });
+
+test("a selector's dead value is deleted once no paused tag shares the link any more", async () => {
+  const scene = await Scene.start({ links: { web: { dns: `${NAME} where:role=web` } } });
+  const { instances } = scene.aws.ec2;
+  const first = instances.create({ tags: { role: 'web' }, delayMs: 0 });
+  await scene.runUntilIdle();
+  expect(scene.records()).toHaveLength(1);
+  const paused = { 'latebind:dns': `${NAME} mode=pause`, role: 'web' };
+  scene.aws.resources.tag(first, paused);
+  const second = instances.create({ tags: paused, delayMs: 0 });
+  await scene.runUntilIdle();
+
+  instances.delete(first);
+  await scene.runUntilIdle();
+  expect(scene.records()).toHaveLength(1);
+  instances.delete(second);
+  await scene.runUntilIdle();
+  expect(scene.records()).toEqual([]);
+});

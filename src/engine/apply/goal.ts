@@ -230,7 +230,8 @@ function aimOf(
 
   const sourceGone = holders.some((claim) => claim.standing === 'gone');
   // A successor that never got to write must not delete a value that its predecessor retains.
-  const predecessors = holders.some(isLive) ? [] : claims.filter(isLive);
+  const wrote = holders.some((one) => isLive(one) || isLive({ ...one, value: one.lostValue }));
+  const predecessors = wrote ? [] : claims.filter(isLive);
   const retained = [...holders, ...predecessors].some(leavesInPlace);
   if (retained || (owned === 'adopted' && type.keepsAdopted)) {
     return { to: ended ? 'release' : 'keep' };

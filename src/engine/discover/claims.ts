@@ -216,7 +216,7 @@ async function resolveClaim(
     };
   }
   const source = next.source ?? (ended ? undefined : earlier.source);
-  const inherited = { ...next, value, pooled, source };
+  const inherited = { ...next, value, lostValue, pooled, source };
   const lost = earlier.standing === 'gone' ? 'gone' : 'unselected';
   return { claim: lose(inherited, lost, next.verdict, earlier.urgent) };
 }
