@@ -47,6 +47,7 @@ export class Claim {
   /** Its source was not found, and a delete event said why. */
   private deleted = false;
   private missing: { from: number; until: number | undefined } | undefined;
+  private renamedAt: number | undefined;
   private identity: string;
   private readonly first: { readonly reference: string; readonly createdAt: number };
 
@@ -139,6 +140,7 @@ export class Claim {
     this.identity = this.currentIdentity;
     // Renamed and also switched over, it has nothing left by which to be recognised.
     const { thing, createdAt } = this.source;
+    if (thing.reference !== this.first.reference) this.renamedAt ??= at;
     if (thing.reference !== this.first.reference && createdAt !== this.first.createdAt) {
       this.ended = true;
     }
@@ -149,7 +151,9 @@ export class Claim {
     } else if (this.values.size > 0) {
       this.lapsedAt ??= at;
       this.deleted ||= this.source.deleted && thing.look().stage === 'absent';
-      if (merelyMissing) this.missing = { from: this.missing?.from ?? at, until: undefined };
+      // After a rename, the wait for the second read may have begun when the old name went.
+      const from = this.missing?.from ?? this.renamedAt ?? at;
+      if (merelyMissing) this.missing = { from, until: undefined };
       else this.ended = true;
     }
   }
