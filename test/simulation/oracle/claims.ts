@@ -130,7 +130,8 @@ export class Claims {
         (withdraws(current) &&
           current.aim.words === forms.kept?.aim.words &&
           current.on === forms.kept.on &&
-          this.readiness(slot, current) === 'none'));
+          // A label that was only just removed still counts, so a selector can take effect with it.
+          this.expand(slot, current, true).every(({ value }) => value === undefined)));
     if (forms.keptOn !== this.basisOf(slot, forms.kept) || (current !== forms.kept && !unusable)) {
       forms.kept = undefined;
     }
