@@ -1,4 +1,6 @@
+import { linkTypeNamed } from '../../../src/engine/contracts/catalog.js';
 import type { LinkState } from '../../../src/engine/ledger/scope.js';
+import { catalog } from '../../../src/registry/registry.js';
 import type { Stage } from '../actor.js';
 import type { Resource } from '../truth.js';
 import type { Memory } from './memory.js';
@@ -94,8 +96,8 @@ export class HolderCheck {
       holders = [],
       copies = [],
       passedOver = [],
-      rows = [],
-      owned,
+      type = '',
+      written,
     } = stored?.record?.value ?? {};
     const claimOf = (key: string) => stored?.claims.find(({ declarer }) => declarer === key);
     const partyOf = (key: string): Declarer[] =>
@@ -128,7 +130,9 @@ export class HolderCheck {
       },
       content: claimableValue,
       overwritten:
-        owned && drifted ? (rows.find(({ row }) => row.owned)?.row.value ?? undefined) : undefined,
+        written !== undefined && drifted
+          ? linkTypeNamed(catalog, type).describe(written)
+          : undefined,
     };
   }
 
