@@ -264,3 +264,26 @@ test.each(['retain=true', 'mode=observe'])(
     expect(await scene.status()).toMatchObject([{ id: `dns:${ZONE}:${NAME}`, owned: false }]);
   },
 );
+
+test('a retained record stays although its successor once lost that same value', async () => {
+  const entry = (name: string) => ({
+    links: { web: { dns: `${NAME} from=rds-instance/${name}` } },
+  });
+  const scene = await Scene.start(entry('blue'));
+  const { instances } = scene.aws.rds;
+  const first = instances.create({ name: 'blue', delayMs: 0 });
+  instances.create({ name: 'green', delayMs: 0 });
+  await scene.runUntilIdle();
+  instances.delete(first);
+  await scene.runUntilIdle();
+  await scene.redeploy(entry('green'));
+  const blue = await scene.boundDatabase('blue', `${NAME} priority=1 retain=true`);
+
+  const stop = scene.wire.inject((call) => (isChange(call) ? DENIED : undefined));
+  scene.aws.resources.untag(blue, ['latebind:dns']);
+  await scene.runUntilIdle();
+  await scene.redeploy({});
+  stop();
+  await scene.sweep();
+  expect(scene.lookup(NAME)).toEqual([blue.endpoint]);
+});

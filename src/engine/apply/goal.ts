@@ -230,9 +230,12 @@ function aimOf(
 
   const sourceGone = holders.some((claim) => claim.standing === 'gone');
   // A successor that never got to write must not delete a value that its predecessor retains.
-  const wrote = holders.some((one) => isLive(one) || isLive({ ...one, value: one.lostValue }));
-  const predecessors = wrote ? [] : claims.filter(isLive);
-  const retained = [...holders, ...predecessors].some(leavesInPlace);
+  const predecessors = holders.some(isLive) ? [] : claims.filter(isLive);
+  // An ended `mode=` does not protect a dead value that the holder had too.
+  const hadValue = holders.some((one) => isLive({ ...one, value: one.lostValue }));
+  const protects = ({ standing, meaning }: Claim): boolean =>
+    !hadValue || standing !== 'gone' || meaning.retain === true;
+  const retained = [...holders, ...predecessors.filter(protects)].some(leavesInPlace);
   if (retained || (owned === 'adopted' && type.keepsAdopted)) {
     return { to: ended ? 'release' : 'keep' };
   }
