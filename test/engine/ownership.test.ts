@@ -411,3 +411,18 @@ test('a new link that a stale read does not show yet is still deleted', async ()
   await scene.runUntilIdle();
   expect(scene.aws.ssm.parameters()).toEqual({ '/app/new': database.endpoint });
 });
+
+test('a new record that someone replaces as its claim ends is theirs at once', async () => {
+  const scene = await Scene.start();
+  const database = scene.database('db', NAME);
+  while (scene.records().length === 0) await scene.runFor(100);
+  scene.aws.resources.tag(database, { 'latebind:dns': 'other.example.com' });
+  await scene.runFor(100);
+  scene.aws.route53.putRecord(ZONE, foreign());
+  await scene.runFor(12_000);
+  expect(scene.lookup('other.example.com')).toEqual([database.endpoint]);
+
+  scene.database('next', NAME);
+  await scene.runUntilIdle();
+  expect(scene.lookup(NAME)).toEqual(foreign().values);
+});

@@ -218,7 +218,8 @@ function planWithdrawal(
   const inspection = inspect(goal, record, live);
   const from = record.owned && deletablePart(goal, record, inspection);
   if (from === undefined) {
-    const mayBeStale = now < (record.writtenAt ?? -Infinity) + STALE_READ_MS;
+    const isAbsent = inspection.current === undefined && !inspection.obstacle;
+    const mayBeStale = isAbsent && now < (record.writtenAt ?? -Infinity) + STALE_READ_MS;
     return mayBeStale ? { record, retryIn: STALE_READ_MS } : { record: disown(record) };
   }
   if (goal.mode === 'observe') {
