@@ -124,7 +124,7 @@ function arrange(family: readonly Work[], settings: Settings): void {
 function successorOf({ goal }: Work, family: readonly Work[]): Work | undefined {
   const [old] = goal.election.holders;
   if (!old || !goal.ended || !mayExist(goal) || !isWritable(goal)) return undefined;
-  if (old.standing === 'gone' || hasDeadValue(goal)) return undefined;
+  if (old.standing === 'gone' || removesDeadValue(goal)) return undefined;
   const edited = family.find((other) =>
     other.goal.claims.some((claim) => isEditOf(old, claim) && !isWrittenFor(claim, other)),
   );
@@ -133,10 +133,11 @@ function successorOf({ goal }: Work, family: readonly Work[]): Work | undefined 
   return edited ?? (isAlone ? family.find((other) => isMovedTo(old, other)) : undefined);
 }
 
-/** Whether the holder never wrote the link, which still points at a predecessor's deleted source. */
-function hasDeadValue({ claims, type, record }: Goal): boolean {
+/** Whether the link is to be deleted, and still points at the deleted source of an earlier holder. */
+function removesDeadValue({ aim, claims, type, record }: Goal): boolean {
   const writers = claims.filter((claim) => isPartOf(type, claim, record.written));
-  return writers.length > 0 && writers.every(({ standing }) => standing === 'gone');
+  const isDead = writers.length > 0 && writers.every(({ standing }) => standing === 'gone');
+  return isDead && aim.to === 'withdraw';
 }
 
 /** The record alone does not say: an unconfirmed deletion may have landed since. */

@@ -517,3 +517,17 @@ test.each(['', 'failover=primary'])(
     expect(answers).toEqual([next.endpoint]);
   },
 );
+
+test('a retained set whose source is gone is replaced by the edit of its next holder', async () => {
+  const scene = await start();
+  const first = await database(scene, 'weight=1 set=a retain=true');
+  const stop = scene.wire.inject((call) => (isChange(call) ? DENIED : undefined));
+  const next = await database(scene, 'weight=1 set=a');
+  scene.aws.resources.delete(first);
+  await scene.runUntilIdle();
+  await retag(scene, next, '');
+  const answers = scene.watch(APP);
+  stop();
+  await scene.sweep();
+  expect(answers).toEqual([next.endpoint]);
+});
