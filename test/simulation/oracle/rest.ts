@@ -127,12 +127,15 @@ function outcomes(stage: Stage, memory: Memory): [Check?, ...(string | undefined
   }
 
   const rivalsOf = (claim: Claim): Claim[] => claims.filter((other) => other !== claim);
+  const hadFaults = stage.faults.struck(memory.restedAt, ...FAULTS, 'outage');
   const isRival = (claim: Claim, other: Claim): boolean =>
     other.slot === claim.slot
       ? other.now !== undefined
       : [...other.values].some((value) => value !== claim.now!.value) ||
         other.values.size === 0 ||
-        (other.wasDormant && !other.now?.certain);
+        (other.wasDormant && !other.now?.certain) ||
+        // latebind may have first seen it without its source, and passed it over when the other left.
+        (!other.now && !claim.held && claim.lapsedAt !== undefined && hadFaults);
   const unopposed = sure.find(
     (claim) => !claim.standsBy && !rivalsOf(claim).some((other) => isRival(claim, other)),
   );
@@ -159,8 +162,7 @@ function outcomes(stage: Stage, memory: Memory): [Check?, ...(string | undefined
   const mayHaveMissed = (claim: Claim, other: Claim): boolean =>
     claim.hasWaited &&
     other.lapsedAt !== undefined &&
-    (claim.readySince! > other.lapsedAt - POLL_MS ||
-      stage.faults.struck(memory.restedAt, ...FAULTS, 'outage')) &&
+    (claim.readySince! > other.lapsedAt - POLL_MS || hadFaults) &&
     !claim.couldReplace(other, Date.now());
   const highest = sure.find(
     (claim) =>
