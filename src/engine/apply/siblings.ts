@@ -7,7 +7,7 @@ import type { Arrangement, Sibling } from '../contracts/link-type.js';
 import type { Claim } from '../ledger/records.js';
 import { claimantOf } from '../shared/claim-state.js';
 import type { Engine } from '../shared/context.js';
-import { isPartOf, isThere } from '../shared/values.js';
+import { isThere } from '../shared/values.js';
 import { accountOf, goalOf, type Goal } from './goal.js';
 import { isAmong } from './holders.js';
 import { inspect } from './ownership.js';
@@ -121,10 +121,11 @@ function arrange(family: readonly Work[], settings: Settings): void {
 }
 
 /** The link to which the holder's declaration was edited, while that has yet to be written. */
-function successorOf({ goal }: Work, family: readonly Work[]): Work | undefined {
+function successorOf(work: Work, family: readonly Work[]): Work | undefined {
+  const { goal } = work;
   const [old] = goal.election.holders;
   if (!old || !goal.ended || !mayExist(goal) || !isWritable(goal)) return undefined;
-  if (old.standing === 'gone' || removesDeadValue(goal)) return undefined;
+  if (old.standing === 'gone' || removesDeadValue(work)) return undefined;
   const edited = family.find((other) =>
     other.goal.claims.some((claim) => isEditOf(old, claim) && !isWrittenFor(claim, other)),
   );
@@ -134,8 +135,8 @@ function successorOf({ goal }: Work, family: readonly Work[]): Work | undefined 
 }
 
 /** Whether the link is to be deleted, and still points at the deleted source of an earlier holder. */
-function removesDeadValue({ aim, claims, type, record }: Goal): boolean {
-  const writers = claims.filter((claim) => isPartOf(type, claim, record.written));
+function removesDeadValue({ goal: { aim, claims, type }, read }: Work): boolean {
+  const writers = claims.filter((claim) => read && isThere(type, claim, read.live));
   const isDead = writers.length > 0 && writers.every(({ standing }) => standing === 'gone');
   return isDead && aim.to === 'withdraw';
 }

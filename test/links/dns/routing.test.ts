@@ -531,3 +531,16 @@ test('a retained set whose source is gone is replaced by the edit of its next ho
   await scene.sweep();
   expect(answers).toEqual([next.endpoint]);
 });
+
+test('a set whose takeover was written just before a crash is edited in one batch', async () => {
+  const scene = await start();
+  const first = await database(scene, 'weight=1 set=a');
+  const next = await database(scene, 'weight=1 set=a');
+  scene.wire.injectOnce(isChange, { type: 'crash', when: 'after' });
+  scene.aws.resources.delete(first);
+  while (scene.lookup(APP)[0] !== next.endpoint) await scene.runFor(SECOND);
+
+  const seen = watch(scene);
+  await retag(scene, next, 'failover=primary');
+  expect(seen).toEqual(['primary']);
+});
