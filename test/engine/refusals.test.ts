@@ -1,4 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
+import type { Handle } from '../../src/sandbox/aws/drivers.js';
 import { awsError } from '../../src/sandbox/aws/errors.js';
 import { ApiError } from '../../src/sandbox/gcp/endpoint.js';
 import type { Call } from '../../src/sandbox/wire.js';
@@ -214,9 +215,8 @@ test('a retained record stays if its successor is refused, and then goes', async
   expect(await scene.states()).toEqual([]);
 });
 
-test('an entry that is refused a retained record, and loses its source, still gets it later', async () => {
-  const scene = await Scene.start();
-  const first = await scene.boundDatabase('first', `${NAME} retain=true`);
+/** An entry succeeds `first`, is refused, and loses its source. latebind still owns the record. */
+async function succeedWithoutWriting(scene: Scene, first: Handle) {
   const stop = scene.wire.inject((call) => (isChange(call) ? DENIED : undefined));
   const next = scene.aws.rds.instances.create({ name: 'next', delayMs: 0 });
   await scene.redeploy({ links: { web: { dns: `${NAME} from=rds-instance/next priority=1` } } });
@@ -225,6 +225,13 @@ test('an entry that is refused a retained record, and loses its source, still ge
   stop();
   scene.aws.resources.delete(next, { delayMs: 0 });
   await scene.runUntilIdle();
+  return next;
+}
+
+test('an entry that is refused a retained record, and loses its source, still gets it later', async () => {
+  const scene = await Scene.start();
+  const first = await scene.boundDatabase('first', `${NAME} retain=true`);
+  const next = await succeedWithoutWriting(scene, first);
   await scene.sweep();
   expect(scene.lookup(NAME)).toEqual([first.endpoint]);
   expect(await scene.states()).toEqual(['Waiting/SourceNotFound']);
@@ -240,15 +247,7 @@ test.each(['retain=true', 'mode=observe'])(
     const first = await scene.boundDatabase('first', NAME);
     scene.aws.resources.tag(first, { 'latebind:dns': `${NAME} ${option}` });
     await scene.runUntilIdle();
-    // The refused successor keeps the record owned after the tag has gone.
-    const stop = scene.wire.inject((call) => (isChange(call) ? DENIED : undefined));
-    const next = scene.aws.rds.instances.create({ name: 'next', delayMs: 0 });
-    await scene.redeploy({ links: { web: { dns: `${NAME} from=rds-instance/next priority=1` } } });
-    scene.aws.resources.untag(first, ['latebind:dns']);
-    await scene.runUntilIdle();
-    stop();
-    scene.aws.resources.delete(next, { delayMs: 0 });
-    await scene.runUntilIdle();
+    await succeedWithoutWriting(scene, first);
 
     for (const source of ['missing', 'later']) {
       scene.aws.resources.tag(first, { 'latebind:dns': `${NAME} from=rds-instance/${source}` });

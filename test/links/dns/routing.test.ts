@@ -501,14 +501,19 @@ test('a set is not kept for the edit of a holder that never wrote it', async () 
   expect(namesOf(scene)).toEqual(['other']);
 });
 
-test.each(['', 'failover=primary'])(
-  'a holder that never wrote its set is edited to "%s" in one batch',
-  async (edit) => {
+test.each([
+  { option: '', end: 'untagged', edit: '' },
+  { option: '', end: 'untagged', edit: 'failover=primary' },
+  { option: ' retain=true', end: 'deleted', edit: '' },
+])(
+  'a holder that never wrote its set is edited in one batch: %j',
+  async ({ option, end, edit }) => {
     const scene = await start();
-    const first = await database(scene, 'weight=1 set=a');
+    const first = await database(scene, `weight=1 set=a${option}`);
     const stop = scene.wire.inject((call) => (isChange(call) ? DENIED : undefined));
     const next = await database(scene, 'weight=1 set=a');
-    scene.aws.resources.untag(first, ['latebind:dns']);
+    if (end === 'deleted') scene.aws.resources.delete(first);
+    else scene.aws.resources.untag(first, ['latebind:dns']);
     await scene.runUntilIdle();
     await retag(scene, next, edit);
     const answers = scene.watch(APP);
@@ -517,20 +522,6 @@ test.each(['', 'failover=primary'])(
     expect(answers).toEqual([next.endpoint]);
   },
 );
-
-test('a retained set whose source is gone is replaced by the edit of its next holder', async () => {
-  const scene = await start();
-  const first = await database(scene, 'weight=1 set=a retain=true');
-  const stop = scene.wire.inject((call) => (isChange(call) ? DENIED : undefined));
-  const next = await database(scene, 'weight=1 set=a');
-  scene.aws.resources.delete(first);
-  await scene.runUntilIdle();
-  await retag(scene, next, '');
-  const answers = scene.watch(APP);
-  stop();
-  await scene.sweep();
-  expect(answers).toEqual([next.endpoint]);
-});
 
 test('a set whose takeover was written just before a crash is edited in one batch', async () => {
   const scene = await start();
